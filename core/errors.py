@@ -1,0 +1,25 @@
+"""Errors whose message is one plain sentence that a user can act on."""
+
+
+class RoadscribeError(Exception):
+    """The page and the command show these without a traceback."""
+
+
+class ClipError(RoadscribeError):
+    """A video cannot be read or written, or is past a limit."""
+
+
+class ModelError(RoadscribeError):
+    """A model cannot be fetched or loaded."""
+
+
+class SceneError(RoadscribeError, ValueError):
+    """A scene cannot be loaded, or changed in the way asked."""
+
+
+class ToneError(RoadscribeError, ValueError):
+    """A tone control has an unknown name or a value out of range."""
+
+
+class SettingsError(RoadscribeError, ValueError):
+    """A ROADSCRIBE_* variable has a value that cannot be used."""

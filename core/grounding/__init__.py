@@ -1,0 +1,1 @@
+"""Showing a model, or a viewer, who is where."""

@@ -1,0 +1,1 @@
+"""Who is where: detections, tracks and faces."""

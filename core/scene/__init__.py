@@ -1,0 +1,1 @@
+"""What happened: events, attributes and facts."""

@@ -1,0 +1,43 @@
+"""The one reader of ROADSCRIBE_* variables."""
+
+from pathlib import Path
+from typing import Literal
+
+import joblib
+import platformdirs
+from pydantic import Field, PositiveFloat, PositiveInt, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from roadscribe.core.errors import SettingsError
+
+ASSETS = Path(__file__).resolve().parent.parent / "assets"
+PUBLIC_LIMITS = {"max_megabytes": 200, "max_minutes": 3, "max_side": 4096}
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="ROADSCRIBE_", env_ignore_empty=True, frozen=True)
+
+    space_id: str | None = Field(None, validation_alias="SPACE_ID")
+    max_megabytes: PositiveFloat = 2048
+    max_minutes: PositiveFloat = 30
+    max_side: PositiveInt = 8192
+    # joblib heeds container quotas, which os.cpu_count() does not.
+    threads: PositiveInt = Field(default_factory=lambda: joblib.cpu_count(only_physical_cores=True))
+    cache: Path = Field(default_factory=lambda: platformdirs.user_cache_path("roadscribe"))
+    runtime: Literal["auto", "openvino", "torch"] = "auto"
+    detector: str = "detr"
+    model: str = "HuggingFaceTB/SmolVLM2-500M-Video-Instruct"
+    adapter: str = "tone"
+
+
+def load_settings() -> Settings:
+    """Read the environment. On a Space, limits that the host has not set are the public ones."""
+    try:
+        settings = Settings()
+    except ValidationError as error:
+        first = error.errors()[0]
+        name = f"ROADSCRIBE_{first['loc'][0]}".upper()
+        raise SettingsError(f"{name} is {first['input']!r}: {first['msg'].lower()}.") from None
+    if not settings.space_id:
+        return settings
+    return settings.model_copy(update={k: v for k, v in PUBLIC_LIMITS.items() if k not in settings.model_fields_set})

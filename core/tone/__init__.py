@@ -1,0 +1,1 @@
+"""Tone controls, and reading them back from a caption."""

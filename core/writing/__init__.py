@@ -1,0 +1,1 @@
+"""From facts and a tone to a checked caption."""

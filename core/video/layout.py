@@ -1,0 +1,158 @@
+"""What decoding must know of a file. It is measured from the frames and packets, as headers are often wrong."""
+
+import bisect
+import struct
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+import av
+from av.container import InputContainer
+
+from roadscribe.core.errors import ClipError
+from roadscribe.core.video.container import BARE_STREAMS, TRANSPORT_STREAMS, demuxer_name, open_container, video_stream
+
+# A step of a transport stream's clock outside this range, in seconds, is a join between two recordings.
+CLOCK_STEP = (-0.1, 10.0)
+HDR_TRANSFERS = {16: "smpte2084", 18: "arib-std-b67"}
+UNTAGGED = 2
+
+
+class Landmark(NamedTuple):
+    """A place where decoding can begin."""
+
+    time: float  # Seconds after the first picture.
+    stamp: float  # What the file's own clock says there.
+    byte: int
+
+
+@dataclass(frozen=True)
+class Picture:
+    width: int  # Upright, in square pixels.
+    height: int
+    transposed: bool
+    mirrored: bool  # The flips come after the transposition.
+    flipped: bool
+    interlaced: bool
+    hdr_transfer: str | None
+    matrix: str
+
+
+@dataclass(frozen=True)
+class Layout:
+    demuxer: str
+    video: str  # Stream specifiers for ffmpeg.
+    audio: str | None
+    picture: Picture
+    duration: float
+    fps: float
+    landmarks: tuple[Landmark, ...]  # Just the start, unless the format has no index of its own.
+
+    def landmark_before(self, time: float) -> Landmark:
+        return self.landmarks[max(0, bisect.bisect_right(self.landmarks, time, key=lambda mark: mark.time) - 1)]
+
+
+def layout_of(path: Path) -> Layout:
+    """Costs one pass over the packets, without decoding them, for each version of a file."""
+    try:
+        status = path.stat()
+    except OSError:
+        raise ClipError(f"{path.name} is no longer there.") from None
+    return _measure(path, (status.st_size, status.st_mtime_ns))
+
+
+@lru_cache(maxsize=32)
+def _measure(path: Path, version: tuple[int, int]) -> Layout:
+    with open_container(path) as container:
+        stream = video_stream(container, path)
+        frame = _first_frame(container, stream)
+        if frame is None:
+            raise ClipError(f"{path.name} is damaged: none of its pictures can be decoded.")
+        picture, origin = _describe(stream, frame), frame.time or 0.0
+    with open_container(path) as container:
+        stream, demuxer = video_stream(container, path), demuxer_name(container)
+        sounds = [sound for sound in container.streams.audio if sound.codec_context and sound.sample_rate]
+        # Streams are numbered as they are met, so only their ids hold when reading begins in mid-file.
+        specifiers = [f"i:{s.id}" if demuxer in TRANSPORT_STREAMS else str(s.index) for s in (stream, *sounds)]
+        if demuxer in BARE_STREAMS:
+            duration, fps, landmarks = _count_packets(container, stream)
+        else:
+            duration, fps, landmarks = _time_packets(container, stream, origin)
+    return Layout(demuxer, specifiers[0], specifiers[1] if sounds else None, picture, duration, fps, tuple(landmarks))
+
+
+def _packets(container: InputContainer, stream: av.VideoStream) -> Iterator["av.Packet[av.VideoStream]"]:
+    # What comes before the damage in a cut-off file is still a clip.
+    with suppress(av.FFmpegError, OSError):
+        yield from container.demux(stream)
+
+
+def _first_frame(container: InputContainer, stream: av.VideoStream) -> av.VideoFrame | None:
+    for packet in _packets(container, stream):
+        with suppress(av.FFmpegError):
+            for frame in stream.decode(packet):
+                return frame
+    return None
+
+
+def _describe(stream: av.VideoStream, frame: av.VideoFrame) -> Picture:
+    width, height = max(1, round(frame.width * (stream.sample_aspect_ratio or 1))), frame.height
+    display_matrix = frame.side_data.get("DISPLAYMATRIX")
+    a, b, _, c, d = struct.unpack_from("5i", bytes(display_matrix)) if display_matrix else (1, 0, 0, 0, 1)
+    transposed = abs(b) > abs(a)
+    # Players take untagged HD for BT.709; ffmpeg would take it for BT.601.
+    untagged_hd = frame.colorspace == UNTAGGED and min(frame.width, frame.height) >= 720
+    return Picture(
+        width=height if transposed else width,
+        height=width if transposed else height,
+        transposed=transposed,
+        mirrored=(c if transposed else a) < 0,
+        flipped=(b if transposed else d) < 0,
+        interlaced=bool(frame.interlaced_frame),
+        hdr_transfer=HDR_TRANSFERS.get(frame.color_trc),
+        matrix="bt709" if untagged_hd else "auto",
+    )
+
+
+def _count_packets(container: InputContainer, stream: av.VideoStream) -> tuple[float, float, list[Landmark]]:
+    """A bare stream has no clock, and can be entered only where it repeats its opening header."""
+    fps = float(stream.codec_context.framerate or 25)
+    landmarks, header, count = [Landmark(0.0, 0.0, 0)], b"", 0
+    for packet in _packets(container, stream):
+        if packet.is_keyframe:
+            header = header or bytes(packet)[:16]
+            if count and packet.pos and bytes(packet).startswith(header):
+                landmarks.append(Landmark(count / fps, 0.0, packet.pos))
+        count += bool(packet.size and header)
+    return max(count, 1) / fps, fps, landmarks
+
+
+def _time_packets(
+    container: InputContainer, stream: av.VideoStream, origin: float
+) -> tuple[float, float, list[Landmark]]:
+    stated_fps, tick = float(stream.guessed_rate or 25), float(stream.time_base or 1)
+    transport = demuxer_name(container) in TRANSPORT_STREAMS
+    landmarks, steps = [Landmark(0.0, origin, 0)], Counter[float]()
+    shift, end, previous = -origin, 0.0, None
+    for packet in _packets(container, stream):
+        shown = packet.dts if packet.pts is None else packet.pts
+        if shown is None or not packet.size or packet.is_discard:
+            continue
+        stamp, clock = shown * tick, (shown if packet.dts is None else packet.dts) * tick
+        if previous is not None:
+            if transport and not CLOCK_STEP[0] <= clock - previous <= CLOCK_STEP[1]:
+                shift = end - stamp
+            elif clock > previous:
+                steps[round(clock - previous, 6)] += 1
+        previous = clock
+        if transport and packet.is_keyframe and packet.pos and stamp + shift > landmarks[-1].time:
+            landmarks.append(Landmark(stamp + shift, stamp, packet.pos))
+        end = max(end, stamp + shift + ((packet.duration or 0) * tick or 1 / stated_fps))
+    usual_fps = 1 / steps.most_common(1)[0][0] if steps else stated_fps
+    # The stated rate is the more exact, where it is true at all.
+    fps = stated_fps if abs(usual_fps / stated_fps - 1) < 0.07 else usual_fps
+    return round(end, 6) or 1 / fps, fps, landmarks

@@ -1,5 +1,10 @@
 """Errors whose message is one plain sentence that a user can act on."""
 
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pydantic import ValidationError
+
 
 class RoadscribeError(Exception):
     """The page and the command show these without a traceback."""
@@ -23,3 +28,11 @@ class ToneError(RoadscribeError, ValueError):
 
 class SettingsError(RoadscribeError, ValueError):
     """A ROADSCRIBE_* variable has a value that cannot be used."""
+
+
+def explain(error: "ValidationError") -> str:
+    """The first thing wrong with a file, and where."""
+    first = error.errors()[0]
+    where = ".".join(map(str, first["loc"]))
+    problem = first["msg"].removeprefix("Value error, ").rstrip(".")
+    return f"{where}: {problem}" if where else problem

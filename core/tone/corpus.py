@@ -1,0 +1,62 @@
+"""Tone records on disk: JSON Lines, one fact sheet a line with its records."""
+
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, Field, PositiveInt, ValidationError
+
+from roadscribe.core.errors import RoadscribeError, explain
+from roadscribe.core.settings import ASSETS
+
+CORPUS = ASSETS / "corpus"
+Split = Literal["train", "validation", "test"]
+
+
+class Record(BaseModel, frozen=True):
+    """Length and switches are read from the drafts themselves, so they cannot disagree with them."""
+
+    facts_used: PositiveInt
+    style: dict[str, float]
+    personality: dict[str, float]
+    style_draft: str
+    personality_draft: str
+
+
+class Sheet(BaseModel, frozen=True):
+    sheet: str
+    kind: str = ""
+    facts: list[str] = Field(min_length=1)
+    records: list[Record] = Field(min_length=1)
+    # A video, absolute or relative to the file, for training the video-conditioned chain of thought.
+    clip: Path | None = None
+
+    @property
+    def split(self) -> Split:
+        bucket = zlib.crc32(self.sheet.encode()) % 100
+        return "test" if bucket < 8 else "validation" if bucket < 11 else "train"
+
+
+def read_sheets(source: Path = CORPUS) -> list[Sheet]:
+    """Every sheet in a file, or in a folder's .jsonl files."""
+    files = sorted(source.glob("*.jsonl")) if source.is_dir() else [source]
+    sheets = [sheet for file in files for sheet in _read_file(file)]
+    if not sheets:
+        raise RoadscribeError(f"{source} holds no tone records.")
+    return sheets
+
+
+def _read_file(file: Path) -> Iterator[Sheet]:
+    try:
+        lines = file.read_text(encoding="utf-8-sig").split("\n")
+    except (OSError, UnicodeError) as error:
+        raise RoadscribeError(f"{file} cannot be read as UTF-8 text: {error}.") from None
+    for number, line in enumerate(lines, 1):
+        if not line.strip():
+            continue
+        try:
+            sheet = Sheet.model_validate_json(line)
+        except ValidationError as error:
+            raise RoadscribeError(f"{file}, line {number}: {explain(error)}.") from None
+        yield sheet.model_copy(update={"clip": file.parent / sheet.clip}) if sheet.clip else sheet

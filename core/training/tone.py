@@ -1,0 +1,38 @@
+"""`roadscribe train tone`: the tone adapter, or RoadTones' video-conditioned chain of thought."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from roadscribe.core.backends.hub import fetch
+from roadscribe.core.backends.text import Vocabulary
+from roadscribe.core.backends.torch_models import best_device, load_model
+from roadscribe.core.errors import RoadscribeError
+from roadscribe.core.progress import Work
+from roadscribe.core.tone.corpus import Sheet, read_sheets
+from roadscribe.core.training.loop import Example, Outcome, Recipe, train_lora
+from roadscribe.core.training.tone_examples import pack, segments
+
+# More records a step share more of their facts, but attention grows with the square of the length.
+RECORDS_A_STEP = 4
+
+
+def train_tone(records: Path, model_name: str, recipe: Recipe, out: Path) -> Work[Outcome]:
+    sheets = read_sheets(records)
+    folder = fetch(model_name)
+    train, held_out = (_examples([s for s in sheets if s.split == split], folder) for split in ("train", "validation"))
+    if not train:
+        raise RoadscribeError(f"Every sheet in {records} falls in a held-out split; add more sheets.")
+    model = load_model(folder, best_device())
+    model.name_or_path = model_name  # The adapter's config names its base, not our cache folder.
+    return (yield from train_lora(model, train, held_out, recipe, out))
+
+
+def _examples(sheets: Sequence[Sheet], folder: Path) -> list[Example]:
+    vocabulary = Vocabulary(folder)
+    scripts = [[list(segments(sheet, record)) for record in sheet.records] for sheet in sheets]
+    return [
+        partial(pack, of_sheet[first : first + RECORDS_A_STEP], vocabulary)
+        for of_sheet in scripts
+        for first in range(0, len(of_sheet), RECORDS_A_STEP)
+    ]

@@ -72,7 +72,8 @@ def _measure(path: Path, version: tuple[int, int]) -> Layout:
         frame = _first_frame(container, stream)
         if frame is None:
             raise ClipError(f"{path.name} is damaged: none of its pictures can be decoded.")
-        picture, origin = _describe(stream, frame), frame.time or 0.0
+        picture = _describe(stream, frame)
+        origin = 0.0 if demuxer_name(container) == "avi" else frame.time or 0.0
     with open_container(path) as container:
         stream, demuxer = video_stream(container, path), demuxer_name(container)
         sounds = [sound for sound in container.streams.audio if sound.codec_context and sound.sample_rate]
@@ -100,7 +101,9 @@ def _first_frame(container: InputContainer, stream: av.VideoStream) -> av.VideoF
 
 
 def _describe(stream: av.VideoStream, frame: av.VideoFrame) -> Picture:
-    width, height = max(1, round(frame.width * (stream.sample_aspect_ratio or 1))), frame.height
+    # Pixels are made square by stretching, so that no detail is lost.
+    aspect = float(stream.sample_aspect_ratio or 1)
+    width, height = round(frame.width * max(aspect, 1)), round(frame.height / min(aspect, 1))
     display_matrix = frame.side_data.get("DISPLAYMATRIX")
     a, b, _, c, d = struct.unpack_from("5i", bytes(display_matrix)) if display_matrix else (1, 0, 0, 0, 1)
     transposed = abs(b) > abs(a)
@@ -136,10 +139,11 @@ def _time_packets(
 ) -> tuple[float, float, list[Landmark]]:
     stated_fps, tick = float(stream.guessed_rate or 25), float(stream.time_base or 1)
     transport = demuxer_name(container) in TRANSPORT_STREAMS
+    counted = demuxer_name(container) == "avi"  # It only numbers its frames; the times of showing are guesses.
     landmarks, steps = [Landmark(0.0, origin, 0)], Counter[float]()
     shift, end, previous = -origin, 0.0, None
     for packet in _packets(container, stream):
-        shown = packet.dts if packet.pts is None else packet.pts
+        shown = packet.dts if counted or packet.pts is None else packet.pts
         if shown is None or not packet.size or packet.is_discard:
             continue
         stamp, clock = shown * tick, (shown if packet.dts is None else packet.dts) * tick

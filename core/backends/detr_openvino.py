@@ -1,0 +1,71 @@
+"""DETR's network on OpenVINO, with the ResNet in 8 bits. Only the first run imports torch."""
+
+import threading
+from collections.abc import Iterator
+from functools import partial
+from importlib.metadata import distribution
+from pathlib import Path
+
+import cv2
+import numpy as np
+import openvino as ov
+
+from roadscribe.core.backends.converted import compile_model, converted
+from roadscribe.core.backends.detr import Floats, Network, prepare
+from roadscribe.core.settings import Settings
+
+FILE = "detr.xml"
+
+
+def load_network(folder: Path, settings: Settings) -> Network:
+    prepared = converted("detr-1", [folder], partial(_convert, folder), settings)
+    request = compile_model(prepared / FILE, settings).create_infer_request()
+    one_at_a_time = threading.Lock()
+
+    def run(pixels: Floats) -> tuple[Floats, Floats]:
+        with one_at_a_time:
+            logits, boxes = request.infer(pixels).to_tuple()
+        return logits, boxes
+
+    return run
+
+
+def _convert(source: Path, target: Path) -> None:
+    ov.save_model(_quantize(_trace(source)), target / FILE)
+
+
+def _trace(source: Path) -> ov.Model:
+    import torch
+
+    from roadscribe.core.backends.detr_torch import PlainDetr
+
+    with torch.no_grad():
+        return ov.convert_model(PlainDetr(source), example_input=torch.zeros(1, 3, 96, 160), input=[1, 3, -1, -1])
+
+
+def _quantize(model: ov.Model) -> ov.Model:
+    import nncf
+
+    # The transformer is an eighth of the work, and the part that 8 bits would hurt.
+    outside = [node.get_friendly_name() for node in model.get_ops() if ".backbone." not in node.get_friendly_name()]
+    pictures = list(_calibration_pictures())
+    return nncf.quantize(
+        model,
+        nncf.Dataset(pictures),
+        subset_size=len(pictures),
+        ignored_scope=nncf.IgnoredScope(names=outside, validate=False),
+        # Without VNNI, x86 processors overflow on full 8-bit weights.
+        advanced_parameters=nncf.AdvancedQuantizationParameters(overflow_fix=nncf.OverflowFix.ENABLE),
+    )
+
+
+def _calibration_pictures() -> Iterator[Floats]:
+    """Bands of the two photos that ultralytics ships, by day and darkened."""
+    for name in ("bus.jpg", "zidane.jpg"):
+        file = Path(str(distribution("ultralytics").locate_file(f"ultralytics/assets/{name}")))
+        photo = cv2.imdecode(np.fromfile(file, dtype=np.uint8), cv2.IMREAD_COLOR_RGB)
+        assert photo is not None
+        third = len(photo) // 3
+        for band in (photo, photo[: 2 * third], photo[third:]):
+            for gamma in (1.0, 2.2):
+                yield prepare((255 * (band / 255) ** gamma).astype(np.uint8))

@@ -1,0 +1,47 @@
+"""Boxes that are no road user: our own bonnet, and what the detector half-believes."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from roadscribe.core.perception.road_users import ANIMALS, BIKES, MOTORS, Seen
+from roadscribe.core.scene.actors import Box
+from roadscribe.core.scene.motion import Motion, view_width
+from roadscribe.core.video.clip import Clip
+
+SURE = 0.85
+
+
+def spans_bottom(box: Box, clip: Clip) -> bool:
+    """As the bonnet or dashboard does, or the whole windscreen."""
+    width, height = (box[2] - box[0]) / clip.width, (box[3] - box[1]) / clip.height
+    return box[3] > 0.9 * clip.height and (width > 0.88 or (width > 0.55 and height < 0.5))
+
+
+def is_own_vehicle(one: Seen, clip: Clip) -> bool:
+    return one.label in MOTORS and spans_bottom(one.box, clip)
+
+
+def is_road_user(track: Sequence[Seen], motion: Motion, clip: Clip) -> bool:
+    confidences = sorted((one.confidence for one in track), reverse=True)
+    tallest = max(one.box[3] - one.box[1] for one in track) / view_width(clip.width, clip.height)
+    if len(track) < 3:
+        # A glimpse counts when it is sure and near: a fast crosser gives no more.
+        believed = confidences[0] > 0.95 and (len(track) == 2 or tallest > 0.12 or clip.duration < 0.5)
+    else:
+        believed = float(np.mean(confidences[:3])) > SURE
+    labels = [one.label for one in track]
+    if sum(label in ANIMALS for label in labels) > len(track) / 2:
+        believed = believed and len(track) >= 3 and float(np.median(confidences)) > SURE
+    parked_bike = all(label in BIKES for label in labels)
+    passenger = sum(one.in_vehicle for one in track) > 0.6 * len(track)
+    return believed and not parked_bike and not passenger and not _rides_with_us(track, motion, clip)
+
+
+def _rides_with_us(track: Sequence[Seen], motion: Motion, clip: Clip) -> bool:
+    """A mirror, an ornament or a corner of the bonnet: low in the picture, and unmoved by our travel."""
+    boxes = np.array([one.box for one in track if motion.travelling_at(one.time)])
+    if len(boxes) < 4 or np.median(boxes[:, 1]) < 0.55 * clip.height or np.median(boxes[:, 3]) < 0.85 * clip.height:
+        return False
+    spread = np.median(np.abs(boxes - np.median(boxes, axis=0)), axis=0)
+    return bool(np.median(spread) < 0.006 * view_width(clip.width, clip.height))

@@ -1,0 +1,119 @@
+"""Sightings linked into tracks: BoT-SORT frame to frame, then stitching across what it lost."""
+
+import math
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+import supervision as sv
+from numpy.typing import NDArray
+from trackers import CMC, BIoU, BoTSORTTracker
+
+from roadscribe.core.perception.road_users import ANIMALS, Seen
+from roadscribe.core.scene.motion import Motion, view_width
+from roadscribe.core.video.clip import Clip
+
+Track = list[Seen]
+
+START_CONFIDENCE = 0.6
+MAX_STITCH_SECONDS = 1.4
+MAX_STITCH_COST = 1.0
+
+
+class Linker:
+    """Links one shot's sightings of one family of road users, given in order of time."""
+
+    def __init__(self, motion: Motion, clip: Clip) -> None:
+        self._motion, self._clip = motion, clip
+        self._view = view_width(clip.width, clip.height)
+        self._time: float | None = None
+        self._tracks: dict[int, Track] = defaultdict(list)
+        self._tracker = BoTSORTTracker(
+            # The filter's noise is set for video rate, and timestamps scale it to our uneven steps.
+            frame_rate=30,
+            lost_track_buffer=21,
+            track_activation_threshold=START_CONFIDENCE,
+            high_conf_det_threshold=START_CONFIDENCE,
+            minimum_consecutive_frames=1,
+            minimum_iou_threshold_first_assoc=0.25,
+            minimum_iou_threshold_unconfirmed_assoc=0.25,
+            enable_cmc=False,  # The flow has been measured already, at a higher rate.
+            iou=BIoU(0.15),
+        )
+
+    def push(self, time: float, seen: Sequence[Seen]) -> None:
+        if self._time is not None:
+            right, down = np.multiply(self._motion.shift(self._time, time), self._view)
+            CMC.apply_batch(np.array([[1, 0, right], [0, 1, down]]), self._tracker.tracks)
+        self._time = time
+        boxes = np.array([one.box for one in seen]).reshape(-1, 4)
+        detections = sv.Detections(
+            boxes, confidence=np.array([one.confidence for one in seen]), data={"index": np.arange(len(seen))}
+        )
+        tracked = self._tracker.update(detections, timestamp=time)
+        assert tracked.tracker_id is not None
+        for number, index in zip(tracked.tracker_id, tracked.data.get("index", ()), strict=True):
+            if number >= 0:
+                self._tracks[int(number)].append(seen[index])
+            elif seen[index].confidence >= START_CONFIDENCE:
+                # The tracker numbers a track only at its second sighting. Stitching restores the first.
+                self._tracks[-1 - len(self._tracks)].append(seen[index])
+
+    def tracks(self) -> list[Track]:
+        """Joins each piece to its likeliest successor, surest joins first."""
+        pieces = sorted(self._tracks.values(), key=lambda piece: piece[0].time)
+        starts = [piece[0].time for piece in pieces]
+        joins = []
+        for index, piece in enumerate(pieces):
+            end = piece[-1].time
+            for later in range(bisect_right(starts, end), bisect_right(starts, end + MAX_STITCH_SECONDS)):
+                if (cost := self._cost(piece, pieces[later])) < MAX_STITCH_COST:
+                    joins.append((cost + 0.5 * (starts[later] - end), index, later))
+        successor: dict[int, int] = {}
+        taken: set[int] = set()
+        for _, index, later in sorted(joins):
+            if index not in successor and later not in taken:
+                successor[index] = later
+                taken.add(later)
+        tracks = []
+        for index in (index for index in range(len(pieces)) if index not in taken):
+            tracks.append(list(pieces[index]))
+            while index in successor:
+                index = successor[index]
+                tracks[-1] += pieces[index]
+        return tracks
+
+    def _cost(self, earlier: Track, later: Track) -> float:
+        """Misfit in place, size and colour. Each term alone reaches 1 at the most that one road user shows."""
+        last, first = earlier[-1], later[0]
+        if (last.label in ANIMALS) != (first.label in ANIMALS) and last.likeness(first) < 0.9:
+            return math.inf
+        gap = first.time - last.time
+        a, b = _state(last), _state(first)
+        size = math.exp((a[2] + b[2]) / 2)
+        change = b - a
+        turned = np.array([*np.multiply(self._motion.shift(last.time, first.time), self._view), 0.0])
+        rates = [_rate(part) for part in (earlier[-3:], later[:3]) if len(part) > 1]
+        guesses = [rate * gap for rate in rates] or [turned]
+        miss = min((change - guess for guess in (*guesses, turned)), key=lambda miss: math.hypot(*miss[:2]))
+        across, down = miss[0] / size / (0.7 + 1.5 * min(gap, 0.7)), miss[1] / size / 0.7
+        growth = min(abs(change[2] - guess[2]) for guess in (*guesses, turned)) / (0.6 + 0.6 * min(gap, 0.7))
+        colour = (1 - max(x.likeness(y) for x in earlier[-2:] for y in later[:2])) / 0.35
+        leaving = self._leaves(earlier) and gap > 0.7
+        return math.hypot(across, down, growth, colour) + 0.25 * gap + leaving
+
+    def _leaves(self, track: Track) -> bool:
+        x1, _, x2, _ = track[-1].box
+        heading = _rate(track[-3:])[0] if len(track) > 1 else 0.0
+        return bool((x1 < 0.01 * self._clip.width and heading < 0) or (x2 > 0.99 * self._clip.width and heading > 0))
+
+
+def _state(one: Seen) -> NDArray[np.float64]:
+    """Centre and log height."""
+    x1, y1, x2, y2 = one.box
+    return np.array([(x1 + x2) / 2, (y1 + y2) / 2, math.log(y2 - y1)])
+
+
+def _rate(track: Track) -> NDArray[np.float64]:
+    return (_state(track[-1]) - _state(track[0])) / (track[-1].time - track[0].time)

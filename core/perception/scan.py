@@ -1,0 +1,98 @@
+"""Two passes over a clip: a cheap one over all of it, then a dense one where something may be happening."""
+
+import math
+from contextlib import closing
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from roadscribe.core.backends.seams import Detector
+from roadscribe.core.perception.flow import Grey, measure_step, small_grey
+from roadscribe.core.perception.moments import DENSE_SECONDS, dense_windows
+from roadscribe.core.perception.road_users import Seen, road_users
+from roadscribe.core.progress import Progress, Work
+from roadscribe.core.scene.motion import Motion, Step
+from roadscribe.core.video.clip import Clip
+from roadscribe.core.video.decode import Frame, read_frames
+from roadscribe.core.video.shots import ShotSplitter
+
+MAX_SIDE = 768
+FLOW_FPS = 12
+DENSE_FPS = 6
+LONG_CLIP_SECONDS = 60
+# The detector is spared while fewer than this many pixels of the small frame have changed by this many grey levels.
+CHANGED_PIXELS, CHANGED_LEVELS = 12, 16
+STAGE = "Finding road users"
+
+
+@dataclass(frozen=True)
+class Scan:
+    """`looks` holds what was seen at each time that was looked at, in order of time."""
+
+    looks: dict[float, list[Seen]]
+    motion: Motion
+    shots: tuple[tuple[float, float], ...]
+
+
+def scan_clip(clip: Clip, detector: Detector) -> Work[Scan]:
+    if clip.duration <= DENSE_SECONDS:
+        return (yield from _sweep(clip, detector, DENSE_FPS, share=1.0))
+    share = 0.75
+    sweep = yield from _sweep(clip, detector, 2 if clip.duration <= LONG_CLIP_SECONDS else 1.5, share)
+    looks = dict(sweep.looks)
+    windows = dense_windows(looks, sweep.motion, clip)
+    for index, (start, end) in enumerate(windows):
+        eye = _Eye(clip, detector)
+        with closing(read_frames(clip, DENSE_FPS, max_side=MAX_SIDE, start=start, end=end)) as frames:
+            for frame in frames:
+                if frame.time not in looks:
+                    looks[frame.time] = eye.look(frame, small_grey(frame.picture))
+                done = (index + max(0.0, frame.time - start) / (end - start)) / len(windows)
+                yield Progress(STAGE, share + (1 - share) * done)
+    return Scan(dict(sorted(looks.items())), sweep.motion, sweep.shots)
+
+
+def _sweep(clip: Clip, detector: Detector, looks_a_second: float, share: float) -> Work[Scan]:
+    eye, splitter = _Eye(clip, detector), ShotSplitter()
+    looks: dict[float, list[Seen]] = {}
+    steps: list[Step] = []
+    starts = [0.0]
+    before: tuple[float, Grey] | None = None
+    stride, last = round(FLOW_FPS / looks_a_second), (math.ceil(clip.duration * DENSE_FPS - 1e-3) - 1) / DENSE_FPS
+    with closing(read_frames(clip, FLOW_FPS, max_side=MAX_SIDE)) as frames:
+        for index, frame in enumerate(frames):
+            grey = small_grey(frame.picture)
+            if index % (FLOW_FPS // DENSE_FPS) == 0 and splitter.push(frame):
+                starts.append(frame.time)
+                before = None
+                if steps and steps[-1].time > frame.time - 1 / DENSE_FPS + 1e-3:
+                    steps.pop()  # The cut may lie within this step.
+            if before is None:
+                before = frame.time, grey
+            elif not _is_repeat(grey, before[1], seconds := frame.time - before[0]):
+                if step := measure_step(before[1], grey, frame.time, seconds):
+                    steps.append(step)
+                before = frame.time, grey
+            if index % stride == 0 or frame.time == last:
+                looks[frame.time] = eye.look(frame, grey)
+            yield Progress(STAGE, share * frame.time / clip.duration)
+    return Scan(looks, Motion(tuple(steps)), tuple(zip(starts, [*starts[1:], clip.duration], strict=True)))
+
+
+def _is_repeat(grey: Grey, before: Grey, seconds: float) -> bool:
+    """A slow clip shows one picture several times, which would read as stopping and lurching on."""
+    return seconds < 0.3 and cv2.absdiff(grey, before).mean() < 0.15
+
+
+class _Eye:
+    """Runs the detector, unless the picture is as it was the last time."""
+
+    def __init__(self, clip: Clip, detector: Detector) -> None:
+        self._size, self._detector = (clip.width, clip.height), detector
+        self._grey: Grey | None = None
+
+    def look(self, frame: Frame, grey: Grey) -> list[Seen]:
+        if self._grey is None or np.count_nonzero(cv2.absdiff(grey, self._grey) > CHANGED_LEVELS) >= CHANGED_PIXELS:
+            self._grey, self._detections = grey, self._detector.detect(frame.picture)
+        return road_users(self._detections, frame.picture, frame.time, self._size)

@@ -1,0 +1,67 @@
+"""From a clip to its actors and the camera's motion."""
+
+from bisect import bisect_left
+from collections import Counter
+from dataclasses import dataclass
+
+from roadscribe.core.backends.seams import Detector
+from roadscribe.core.perception.false_boxes import is_own_vehicle, is_road_user
+from roadscribe.core.perception.kinds import kind_of
+from roadscribe.core.perception.linking import Linker, Track
+from roadscribe.core.perception.road_users import MOTORS
+from roadscribe.core.perception.scan import STAGE, Scan, scan_clip
+from roadscribe.core.progress import Progress, Work
+from roadscribe.core.scene.actors import PEOPLE, VEHICLES, Actor, Sighting
+from roadscribe.core.scene.happenings import Camera
+from roadscribe.core.scene.motion import Motion, camera_of
+from roadscribe.core.video.clip import Clip
+
+BONNET_SHARE = 0.3
+
+
+@dataclass(frozen=True)
+class Tracks:
+    """`shots` are (start, end) in seconds and cover the clip. No actor's track crosses a cut."""
+
+    actors: tuple[Actor, ...]
+    shots: tuple[tuple[float, float], ...]
+    camera: Camera
+    motion: Motion
+
+    def travelling_at(self, seconds: float) -> bool:
+        """False for a dashcam that waits at a light, and for any camera that is not on a vehicle."""
+        return self.camera == "moving" and self.motion.travelling_at(seconds)
+
+
+def track_actors(clip: Clip, detector: Detector) -> Work[Tracks]:
+    scan = yield from scan_clip(clip, detector)
+    return (yield from link_actors(scan, clip))
+
+
+def link_actors(scan: Scan, clip: Clip) -> Work[Tracks]:
+    times = list(scan.looks)
+    tracks: list[Track] = []
+    for start, end in scan.shots:
+        for motors in (False, True):
+            linker = Linker(scan.motion, clip)
+            for time in times[bisect_left(times, start) : bisect_left(times, end)]:
+                family = (one for one in scan.looks[time] if (one.label in MOTORS) == motors)
+                linker.push(time, [one for one in family if not is_own_vehicle(one, clip)])
+                yield Progress(STAGE, 1.0)
+            tracks += linker.tracks()
+    bonnets = sum(any(is_own_vehicle(one, clip) for one in seen) for seen in scan.looks.values())
+    camera = camera_of(scan.motion, shows_bonnet=bonnets > BONNET_SHARE * len(times))
+    actors = _actors([track for track in tracks if is_road_user(track, scan.motion, clip)])
+    return Tracks(actors, scan.shots, camera, scan.motion)
+
+
+def _actors(tracks: list[Track]) -> tuple[Actor, ...]:
+    counts: Counter[str] = Counter()
+    actors = []
+    for track in sorted(tracks, key=lambda track: (track[0].time, track[0].box[0])):
+        kind, species = kind_of(track)
+        letter = "P" if kind in PEOPLE else "V" if kind in VEHICLES else "A"
+        counts[letter] += 1
+        sightings = tuple(Sighting(one.time, one.box, one.confidence) for one in track)
+        actors.append(Actor(f"{letter}{counts[letter]}", kind, sightings, subtype=species))
+    return tuple(actors)

@@ -1,0 +1,140 @@
+"""What one road user does to us, seen from a vehicle's forward camera."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.signal import find_peaks
+
+from roadscribe.core.scene.actors import VEHICLES
+from roadscribe.core.scene.course import Course, Series, ramp
+from roadscribe.core.scene.happenings import Event, EventKind, Severity, Side
+from roadscribe.core.scene.motion import JOLT, Motion
+
+HALF_WIDTH = 0.9  # Of our own vehicle, in metres.
+LEAD_SECONDS, TAIL_SECONDS = 2.0, 0.7
+NOTABLE, INCIDENT = 0.2, 0.45
+VERY_CLOSE_METRES = 3.6
+
+
+def encounters(course: Course, motion: Motion) -> Iterator[Event]:
+    danger = _danger(course)
+    peaks = find_peaks(np.pad(danger, 1), height=0.08, prominence=0.08)[0] - 1
+    for index in peaks:
+        if event := _encounter(course, motion, int(index), float(danger[index])):
+            yield event
+    if event := _overtaking(course, motion) or _presence(course, motion):
+        yield event
+
+
+def _danger(course: Course) -> Series:
+    """From 0 to 1 at each sighting: near, and in our path or about to be, and getting there fast."""
+    growth = course.rate(np.log(course.scale))  # One over the time to contact.
+    side = np.sign(np.interp(course.time - 0.7, course.time, course.offset))
+    inward = -side * course.rate(course.drift)
+    if course.actor.kind in VEHICLES:
+        # A long vehicle's far end looks nearer our line than it is. One that we will pass slides outward.
+        bearing = np.maximum(np.maximum(course.left, -course.right), 0)
+        clearance = course.gap + 8 * course.rate(bearing).clip(0) - 0.3 * inward.clip(0)
+        urgency = np.maximum(ramp(growth, 0.15, 0.7), ramp(inward, 0.7, 3) * ramp(growth, -0.2, 0.1))
+    else:
+        clearance = course.gap - 0.4 * inward.clip(0)
+        urgency = np.maximum(ramp(growth, 0.15, 0.9), ramp(inward, 0.5, 2.2) * ramp(growth, -0.3, 0.0))
+    near = ramp(np.log(course.distance), np.log(10), np.log(2.8))
+    return near * ramp(clearance, HALF_WIDTH + 1.1, HALF_WIDTH - 0.4) * urgency
+
+
+def _encounter(course: Course, motion: Motion, index: int, danger: float) -> Event | None:
+    soon = course.during(course.time[index], course.time[index] + 0.5)
+    index = soon.start + int(np.argmin(course.distance[soon] + 2 * course.gap[soon]))
+    peak = float(course.time[index])
+    span = course.during(peak - LEAD_SECONDS, peak + TAIL_SECONDS)
+    stop = motion.stop_after(peak, within=2.5)
+    jolt = motion.jolt(peak - 0.3, peak + 0.7)[1]
+    under_way = motion.travelling_at(peak - 0.7) or motion.travelling_at(peak)
+    closing = float(course.rate(np.log(course.scale))[span].max())
+    # People cross right in front of a waiting car all day.
+    weight = 1.0 if under_way or closing > 0.5 or jolt > JOLT else 0.4
+    score = danger * weight * (1 + 0.6 * (stop is not None) + 0.6 * float(ramp(jolt, 2, 6)))
+    kind, side = _manoeuvre(course, motion, span, index)
+    if kind is None:
+        return None
+    very_close = bool(course.distance[index] < VERY_CLOSE_METRES and course.gap[index] < HALF_WIDTH + 0.3)
+    severity: Severity = "incident" if score >= INCIDENT else "notable" if score >= NOTABLE else "routine"
+    return Event(
+        kind=kind,
+        actor=course.actor,
+        side=side,
+        start=float(course.time[span][0]),
+        peak=peak,
+        end=float(course.time[span][-1]),
+        severity=severity,
+        confidence=score / (score + INCIDENT),
+        very_close=very_close,
+        jolt=jolt > JOLT,
+        then_stops=stop is not None,
+        possible_collision=severity == "incident"
+        and very_close
+        and (jolt > JOLT or (danger > 0.6 and stop is not None)),
+    )
+
+
+def _manoeuvre(course: Course, motion: Motion, span: slice, index: int) -> tuple[EventKind | None, Side]:
+    """The most telling thing that is surely true of the approach, and the side that it comes from."""
+    approach = slice(span.start, index + 1)
+    origin = float(np.median(course.offset[approach][:3]))
+    side: Side = "ahead" if abs(origin) < 1.3 else "left" if origin < 0 else "right"
+    drift = -np.sign(origin) * course.drift[span]
+    inward = float(np.max(drift) - np.median(drift[:2]))
+    reaches_path = course.gap[span].min() < HALF_WIDTH
+    vehicle = course.actor.kind in VEHICLES
+    if side != "ahead" and inward > 1.2:
+        passes_over = (np.sign(origin) * course.offset[span]).min() < -0.5
+        whole = course.aspect[approach][~course.at_edge[approach]]
+        side_on = len(whole) > 0 and np.percentile(whole, 75) > (2.0 if vehicle else 0.8)
+        on_foot = course.actor.kind in ("pedestrian", "animal")
+        if (passes_over and inward > (4 if vehicle else 2)) or (side_on and inward > 2) or (on_foot and reaches_path):
+            return "crosses", side
+        if reaches_path:
+            return "cuts_in", side
+    seconds = course.time[index] - course.time[span.start]
+    closed = float(course.distance[approach][:3].max() - course.distance[index])
+    if side == "ahead" and seconds > 0.6:
+        # The most that our own speed could be, as the scenery is seldom further than this.
+        our_speed = 3 + 60 * abs(motion.pace(course.time[span.start], course.time[index]) or 1)
+        if closed / seconds > 2 * our_speed:
+            return "oncoming", side
+    if course.gap[index] > HALF_WIDTH and course.at_edge[span][-1] and course.distance[index] < 5:
+        return "passes_close", "left" if course.offset[index] < 0 else "right"
+    if closed > 0.3 * course.distance[index]:
+        return "closes_fast", side
+    return None if vehicle else "on_road", side
+
+
+def _overtaking(course: Course, motion: Motion) -> Event | None:
+    """Comes in at the picture's edge, beside us, and draws away ahead while we travel straight on."""
+    span = course.during(course.time[0], course.time[0] + 3)
+    start, end = float(course.time[0]), float(course.time[span][-1])
+    if course.actor.kind in ("pedestrian", "animal", "train") or not course.at_edge[0] or end - start < 1:
+        return None
+    nearest = float(course.distance[span].min())
+    draws_away = nearest < 5 and course.distance[span][-2:].min() > 1.8 * nearest and not course.at_edge[span][-1]
+    same_side = abs(course.offset[span][-1]) > HALF_WIDTH and course.offset[span][-1] * course.offset[0] > 0
+    if not (draws_away and same_side and abs(course.turned[span][-1]) < 0.08 and start > 0):
+        return None
+    if not (motion.travelling_at(start) and motion.travelling_at(end)):
+        return None
+    side: Side = "left" if course.offset[0] < 0 else "right"
+    return Event("overtakes", course.actor, side, start, (start + end) / 2, end, "routine", 0.2)
+
+
+def _presence(course: Course, motion: Motion) -> Event | None:
+    """Someone on foot, or an animal, straight ahead of us."""
+    ahead = np.flatnonzero((course.gap < HALF_WIDTH) & (course.distance < 15))
+    if course.actor.kind not in ("pedestrian", "animal") or len(ahead) < 3:
+        return None
+    index = int(ahead[np.argmin(course.distance[ahead])])
+    start, peak, end = (float(course.time[at]) for at in (ahead[0], index, ahead[-1]))
+    if not motion.travelling_at(peak):
+        return None
+    severity: Severity = "notable" if course.actor.kind == "animal" else "routine"
+    return Event("on_road", course.actor, "ahead", start, peak, end, severity, 0.15)

@@ -1,0 +1,49 @@
+"""The events of a clip, from its tracks."""
+
+from bisect import bisect_left, insort
+from collections.abc import Iterable, Iterator
+
+from roadscribe.core.perception.tracking import Tracks
+from roadscribe.core.scene.course import course_of
+from roadscribe.core.scene.encounters import encounters
+from roadscribe.core.scene.happenings import Event
+from roadscribe.core.scene.manoeuvres import hard_stops, swerves
+from roadscribe.core.video.clip import Clip
+
+RANKS = {"incident": 0, "notable": 1, "routine": 2}
+SAME_MOMENT_SECONDS = 2.5
+SAME_ACTOR_SECONDS = 6.0
+
+
+def find_events(tracks: Tracks, clip: Clip) -> tuple[Event, ...]:
+    """Most important first, one for each happening, and none when nothing happens."""
+    ranked = sorted(_candidates(tracks, clip), key=lambda event: (RANKS[event.severity], -event.confidence, event.peak))
+    return tuple(_distinct(ranked))
+
+
+def _candidates(tracks: Tracks, clip: Clip) -> Iterator[Event]:
+    courses = [course_of(actor, tracks.motion, clip) for actor in tracks.actors if len(actor.track) > 1]
+    if tracks.camera == "moving":
+        for course in courses:
+            yield from encounters(course, tracks.motion)
+        yield from hard_stops(tracks.motion)
+        yield from swerves(tracks.motion)
+
+
+def _distinct(ranked: Iterable[Event]) -> Iterator[Event]:
+    """One happening shows in several tracks: a rider, their passenger, the fallen bike, and our braking."""
+    kept: list[Event] = []
+    for event in ranked:
+        first, last = (bisect_left(kept, event.peak + way * SAME_ACTOR_SECONDS, key=_peak) for way in (-1, 1))
+        if not any(_repeats(event, other) for other in kept[first:last]):
+            insort(kept, event, key=_peak)
+            yield event
+
+
+def _repeats(event: Event, earlier: Event) -> bool:
+    same_actor = event.actor is not None and (event.actor is earlier.actor or event.actor is earlier.other)
+    return same_actor or abs(event.peak - earlier.peak) < SAME_MOMENT_SECONDS
+
+
+def _peak(event: Event) -> float:
+    return event.peak

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 T = TypeVar("T")
+In = TypeVar("In")
+Out = TypeVar("Out")
 
 
 @dataclass(frozen=True)
@@ -28,3 +30,15 @@ def finish(work: Work[T], on_progress: Callable[[Progress], None] | None = None)
                 return result
             if on_progress:
                 on_progress(progress)
+
+
+def relay(work: Generator[In, None, T], convert: Callable[[In], Out]) -> Generator[Out, None, T]:
+    """`yield from`, with each yielded value converted on the way."""
+    with closing(work):
+        while True:
+            try:
+                value = next(work)
+            except StopIteration as stop:
+                result: T = stop.value
+                return result
+            yield convert(value)

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from numbers import Real
 
 from roadscribe.core.errors import ToneError
-from roadscribe.core.tone.structure import count_words
 from roadscribe.core.tone.vocabulary import canonical
 
 MIN_WORDS, MAX_WORDS = 5, 80
@@ -48,11 +47,6 @@ class Tone:
         }
         for name, value in clean.items():
             object.__setattr__(self, name, value)
-
-    @property
-    def given_words(self) -> int:
-        """How many words the mentions, place and date take."""
-        return count_words(" ".join([*self.mentions, self.place or "", self.date or ""]))
 
 
 def _number(value: object, what: str, low: float, high: float) -> float:

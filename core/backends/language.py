@@ -1,0 +1,57 @@
+"""The seam for a local vision-language model, and the tree of tokens that all decoding grows on it."""
+
+from collections.abc import Callable, Sequence
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from roadscribe.core.backends.text import Vocabulary
+
+Floats = NDArray[np.float32]
+Integers = NDArray[np.int64]
+# step(embeddings, positions, visible, wanted) appends tokens to one attention cache and returns the logits of the
+# `wanted` ones. `visible[i, j]` says whether new token i may attend to token j of the cache, new tokens included.
+Step = Callable[[Floats, Integers, NDArray[np.bool_], Integers], Floats]
+# The cache indices of one sequence, in order.
+Branch = tuple[int, ...]
+
+
+class LanguageModel(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def vocabulary(self) -> Vocabulary: ...
+
+    def embed(self, tokens: Sequence[int]) -> Floats: ...
+
+    def begin(self) -> Step:
+        """A step function with an empty cache of its own."""
+        ...
+
+
+class TokenTree:
+    """Many sequences in one cache. They share prefixes without copies, and going back to a branch is free."""
+
+    def __init__(self, model: LanguageModel) -> None:
+        self._model = model
+        self._step = model.begin()
+        self._size = 0
+
+    def grow(self, shoots: Sequence[tuple[Branch, Sequence[int] | Floats]]) -> tuple[list[Branch], Floats]:
+        """Extend each branch by its tokens or embeddings in one pass; give the new branches and their next logits."""
+        parts = [new if isinstance(new, np.ndarray) else self._model.embed(new) for _, new in shoots]
+        count = sum(map(len, parts))
+        visible = np.zeros((count, self._size + count), dtype=np.bool_)
+        branches, positions, wanted, row = [], list[int](), [], 0
+        for (branch, _), part in zip(shoots, parts, strict=True):
+            first, length = self._size + row, len(part)
+            visible[row : row + length, list(branch)] = True
+            visible[row : row + length, first : first + length] = np.tri(length, dtype=np.bool_)
+            branches.append((*branch, *range(first, first + length)))
+            positions += range(len(branch), len(branch) + length)
+            row += length
+            wanted.append(row - 1)
+        self._size += count
+        return branches, self._step(np.concatenate(parts), np.array(positions), visible, np.array(wanted))

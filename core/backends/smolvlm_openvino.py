@@ -1,0 +1,58 @@
+"""SmolVLM2 on OpenVINO, the CPU default. Once converted, it needs neither torch nor transformers."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import openvino as ov
+from numpy.typing import NDArray
+
+from roadscribe.core.backends.converted import compile_model, converted
+from roadscribe.core.backends.language import Floats, Integers, Step
+from roadscribe.core.backends.text import Vocabulary
+from roadscribe.core.settings import Settings
+
+PICTURE_SIDE = 512
+_ONE_BEAM = np.zeros(1, dtype=np.int32)
+
+
+class OpenVinoSmolVLM:
+    def __init__(self, name: str, folder: Path, adapter: Path | None, settings: Settings) -> None:
+        def convert(out: Path) -> None:
+            from roadscribe.core.backends.smolvlm_convert import convert_decoder
+
+            convert_decoder(folder, adapter, out)
+
+        self.name = name
+        self._folder, self._settings = folder, settings
+        label, sources = ("writer-1", [folder, adapter]) if adapter else ("vision-decoder-1", [folder])
+        graphs = converted(label, sources, convert, settings)
+        self._decoder = compile_model(graphs / "decoder.xml", settings, KV_CACHE_PRECISION="f16")
+        self._embeddings = np.load(graphs / "embeddings.npy", mmap_mode="r")
+        self.vocabulary = Vocabulary(folder)
+
+    def embed(self, tokens: Sequence[int]) -> Floats:
+        return np.asarray(self._embeddings[list(tokens)], dtype=np.float32)
+
+    def see(self, pixels: Floats) -> Floats:
+        return np.asarray(self._encoder.create_infer_request().infer([pixels])[0])
+
+    def begin(self) -> Step:
+        request = self._decoder.create_infer_request()
+
+        def step(embeddings: Floats, positions: Integers, visible: NDArray[np.bool_], wanted: Integers) -> Floats:
+            mask = np.where(visible, np.float32(0), np.finfo(np.float32).min)[None, None]
+            return np.asarray(request.infer([embeddings[None], positions[None], mask, wanted, _ONE_BEAM])[0])
+
+        return step
+
+    @cached_property
+    def _encoder(self) -> ov.CompiledModel:
+        def convert(out: Path) -> None:
+            from roadscribe.core.backends.smolvlm_convert import convert_encoder
+
+            convert_encoder(self._folder, PICTURE_SIDE, out)
+
+        graphs = converted("vision-encoder-1", [self._folder], convert, self._settings)
+        return compile_model(graphs / "encoder.xml", self._settings)

@@ -1,0 +1,109 @@
+"""RoadTones' chain: key event, style draft, personality draft, selection."""
+
+from collections.abc import Generator, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from roadscribe.core.backends.language import TokenTree, LanguageModel
+from roadscribe.core.errors import ToneError
+from roadscribe.core.progress import relay
+from roadscribe.core.tone.claims import mentions_in
+from roadscribe.core.tone.controls import Tone
+from roadscribe.core.tone.extractor import shipped_extractor
+from roadscribe.core.writing import script
+from roadscribe.core.writing.brief import Brief, Source, make_brief
+from roadscribe.core.writing.drafting import Drafter
+from roadscribe.core.writing.requirements import Requirements
+from roadscribe.core.writing.results import Caption, Draft, Stage
+from roadscribe.core.writing.selection import Ranked, rank
+from roadscribe.core.writing.trimmings import trim
+
+MAX_ALTERNATIVES = 3
+JOKING = frozenset(
+    "amusing cheerful childish foolish frivolous fun-loving humorous playful ridiculous sarcastic silly witty zany".split()  # noqa: SIM905
+)
+
+
+def stream_caption(source: Source, tone: Tone, seed: int, model: LanguageModel) -> Generator[Draft | Caption, None, None]:
+    """Yield at every decoding step, so that a caller can stop promptly; a draft may repeat. The last is the caption."""
+    if not isinstance(seed, int) or seed < 0:
+        raise ToneError(f"The seed must be a whole number from 0 up, not {seed!r}.")
+    brief = make_brief(source, tone)
+    event = Draft("event", brief.fill(" ".join(map(_as_sentence, brief.facts))))
+    yield event
+
+    requirements, extractor, vocabulary = Requirements(brief), shipped_extractor(), model.vocabulary
+    tree, random = TokenTree(model), np.random.default_rng(seed)
+    drafter = Drafter(tree, vocabulary, requirements, random)
+    lines = [script.OPENING, *map(script.fact_line, brief.facts)]
+    lines.append(script.style_line(tone.style, tone.first_person, brief.details))
+    (root,), _ = tree.grow([((), [vocabulary.start, *(token for line in lines for token in vocabulary.encode(line))])])
+
+    candidates = yield from relay(drafter.draft(root), lambda text: Draft("style", brief.fill(text)))
+    ranked = rank(candidates, tone.style, requirements, extractor)
+    drafts = [event, _best("style", ranked, brief)]
+    yield drafts[-1]
+
+    notes = list(_notes(source, brief))
+    if ranked and script.describe(tone.personality):
+        voice = [*vocabulary.encode(script.LINE_END), *vocabulary.encode(script.voice_line(tone.personality))]
+        (root,), _ = tree.grow([(ranked[0].candidate.branch, voice)])
+        candidates = yield from relay(drafter.draft(root), lambda text: Draft("personality", brief.fill(text)))
+        if not candidates:
+            notes.append("No personality draft passed the checks, so this is the style draft. Try another take.")
+        ranked = rank(candidates, {**tone.style, **tone.personality}, requirements, extractor) or ranked
+    drafts.append(_best("personality", ranked, brief))
+    yield drafts[-1]
+
+    if ranked:
+        dressing = trim(tree, ranked[0].candidate.branch, vocabulary, requirements, random)
+        trimmings = yield from relay(dressing, lambda _: drafts[-1])
+        texts = [trimmings.dress(brief.fill(requirements.signed(entry.candidate.text)), tone.words) for entry in ranked]
+    else:
+        notes.append("No draft passed the checks, so these are the plain facts. Try another take or another length.")
+        texts = [brief.fill(requirements.signed(" ".join(map(_as_sentence, brief.facts))))]
+    measured = extractor.read(texts[0], source.facts)
+    yield Caption(
+        text=texts[0],
+        drafts=tuple(drafts),
+        reason=_reason(ranked),
+        alternatives=tuple(texts[1 : 1 + MAX_ALTERNATIVES]),
+        notes=tuple(notes),
+        plain=not ranked,
+        facts=tuple(source.facts),
+        tone=tone,
+        measured=replace(measured, place=script.PLACE in brief.values, date=script.DATE in brief.values),
+        seed=seed,
+        models={**source.models, "writer": model.name},
+    )
+
+
+def _best(stage: Stage, ranked: Sequence[Ranked], brief: Brief) -> Draft:
+    return Draft(stage, brief.fill(ranked[0].candidate.text) if ranked else "")
+
+
+def _as_sentence(fact: str) -> str:
+    return fact[0].upper() + fact[1:] + ("" if fact.rstrip("\"'").endswith((".", "!", "?")) else ".")
+
+
+def _notes(source: Source, brief: Brief) -> Iterator[str]:
+    tone = brief.tone
+    if len(brief.facts) < brief.wanted:
+        yield (
+            f"Length wins: {tone.words} words hold {len(brief.facts)} of the {brief.wanted} facts that "
+            "informativeness asks for."
+        )
+    crash = any(mention.claim.name in ("crash", "injury") for fact in source.facts for mention in mentions_in(fact))
+    if crash and any(tone.personality.get(trait, 0) >= 0.4 for trait in JOKING):
+        yield "This may show a collision. A joking tone could hurt the people in it."
+
+
+def _reason(ranked: Sequence[Ranked]) -> str:
+    if not ranked:
+        return "No candidate passed the fact, length and switch checks."
+    among = f"The best of {len(ranked)} candidates" if len(ranked) > 1 else "The only candidate"
+    return (
+        f"{among} that passed the fact, length and switch checks: it measures {ranked[0].tone_fit:.0%} on the asked "
+        f"tone and carries {ranked[0].facts_told:.0%} of the chosen facts."
+    )

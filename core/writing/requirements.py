@@ -1,0 +1,48 @@
+"""What a draft must meet to be shown at all: length, switches, the key fact and the gate."""
+
+from roadscribe.core.tone import structure
+from roadscribe.core.tone.claims import coverage
+from roadscribe.core.writing import script
+from roadscribe.core.writing.brief import Brief
+from roadscribe.core.writing.gate import FactGate
+
+# Below this share of the first fact, a reader cannot tell what happened. A very short caption has room for less.
+KEY_FACT_COVERAGE = 0.45
+
+
+class Requirements:
+    def __init__(self, brief: Brief) -> None:
+        self.brief = brief
+        fiction = brief.tone.style.get("pop culture references", 0) > 0
+        self.gate = FactGate(brief.facts, brief.details, allow_fiction=fiction)
+        self._slack = structure.length_slack(brief.tone.words)
+
+    def words_left(self, text: str) -> int:
+        """As the model counts, to which a placeholder still to come is one word."""
+        unwritten = [value for placeholder, value in self.brief.values.items() if placeholder not in text]
+        extra = sum(structure.count_words(value) - 1 for value in unwritten)
+        return max(1, self.brief.body_words - self.brief.count_words(text) - extra)
+
+    def is_overlong(self, text: str) -> bool:
+        return self.brief.count_words(text) > self.brief.body_words + self._slack
+
+    def is_long_enough(self, text: str) -> bool:
+        return self.brief.count_words(self.signed(text)) >= self.brief.body_words - self._slack
+
+    def signed(self, text: str) -> str:
+        """The draft, followed by any place, date or handle that it left out."""
+        dateline = ", ".join(d for d in (script.PLACE, script.DATE) if d in self.brief.details and d not in text)
+        tag = script.HANDLE if script.HANDLE in self.brief.details and script.HANDLE not in text else ""
+        return " ".join(filter(None, [text, dateline and f"({dateline})", tag]))
+
+    def shortfalls(self, text: str) -> list[str]:
+        """Why a finished draft cannot be used, beyond what its sentences were checked for one by one."""
+        brief, signed = self.brief, self.signed(text)
+        room = min(1.0, brief.body_words / (1.5 * structure.count_words(brief.facts[0])))
+        checks = {
+            "too long": self.is_overlong(signed),
+            "wrong person": structure.is_first_person(text) != brief.tone.first_person,
+            "a name or detail is missing or repeated": any(signed.count(value) != 1 for value in brief.values),
+            "the key fact is missing": coverage(brief.facts[0], text) < KEY_FACT_COVERAGE * room,
+        }
+        return [name for name, failed in checks.items() if failed]

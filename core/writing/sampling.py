@@ -1,0 +1,45 @@
+"""Choosing the next token: which are allowed, and how one is drawn."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+
+import numpy as np
+
+from roadscribe.core.backends.language import Floats
+from roadscribe.core.backends.text import Vocabulary
+from roadscribe.core.tone.structure import FIRST_PERSON_WORDS
+
+# Tokens less likely than this share of the best one are never drawn.
+MIN_P = 0.08
+
+
+def draw(logits: Floats, bias: Floats, temperature: float, random: np.random.Generator) -> tuple[int, float]:
+    """A token, and its log-probability under the model alone."""
+    scores = logits + bias
+    kept = np.flatnonzero(scores >= scores.max() + np.log(MIN_P))
+    weights = np.exp((scores[kept] - scores[kept].max()).astype(np.float64) / temperature)
+    token = int(random.choice(kept, p=weights / weights.sum()))
+    return token, float(logits[token] - logits.max() - np.log(np.exp(logits - logits.max()).sum()))
+
+
+def allowing(tokens: Iterable[int], size: int) -> Floats:
+    """A bias under which only these tokens can be drawn."""
+    bias = np.full(size, -np.inf, dtype=np.float32)
+    bias[list(tokens)] = 0
+    return bias
+
+
+@cache
+def tokens_like(pattern: str, vocabulary: Vocabulary) -> tuple[int, ...]:
+    matches = re.compile(pattern).fullmatch
+    return tuple(token for token, piece in enumerate(vocabulary.pieces) if matches(piece))
+
+
+def prose_tokens(vocabulary: Vocabulary) -> tuple[int, ...]:
+    """No hashtags, handles, emoji, markup or line breaks: code decides where those go."""
+    return tokens_like(r""" ?[A-Za-z0-9.,!?'":<>-]+""", vocabulary)
+
+
+def first_person_tokens(vocabulary: Vocabulary) -> tuple[int, ...]:
+    return tokens_like(rf"(?i) (?:{'|'.join(FIRST_PERSON_WORDS)})", vocabulary)

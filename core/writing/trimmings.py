@@ -1,0 +1,74 @@
+"""Emoji and hashtags for a chosen draft."""
+
+from collections.abc import Generator
+from dataclasses import dataclass
+
+import numpy as np
+
+from roadscribe.core.backends.language import Branch, Floats, TokenTree
+from roadscribe.core.backends.text import Vocabulary
+from roadscribe.core.tone import structure
+from roadscribe.core.writing import sampling, script
+from roadscribe.core.writing.requirements import Requirements
+
+MAX_HASHTAGS, MAX_EMOJIS = 3, 2
+HASHTAG_SAMPLES, EMOJI_SAMPLES = 5, 3
+MAX_TOKENS = 8
+TEMPERATURE = 1.0
+# Used only when the gate refuses all that the model offers. They state nothing.
+NEUTRAL_HASHTAGS = ("#CaughtOnCamera", "#WatchThis")
+NEUTRAL_EMOJI = "🎥"
+
+
+@dataclass(frozen=True)
+class Trimmings:
+    emojis: str = ""
+    hashtags: tuple[str, ...] = ()
+
+    def dress(self, text: str, words: int) -> str:
+        """The text with its emoji, and as many hashtags as bring it nearest to the asked length."""
+        count = max(1, words - structure.count_words(text))
+        return " ".join(filter(None, [text, self.emojis, *self.hashtags[:count]]))
+
+
+def trim(
+    tree: TokenTree, draft: Branch, vocabulary: Vocabulary, requirements: Requirements, random: np.random.Generator
+) -> Generator[None, None, Trimmings]:
+    tone, size = requirements.brief.tone, len(vocabulary.pieces)
+    line_end = vocabulary.encode(script.LINE_END)
+    letters = sampling.allowing([*sampling.tokens_like("[A-Za-z]+", vocabulary), *line_end], size)
+    symbols = sampling.allowing([*sampling.tokens_like(r" ?[^\x00-\x7f]+", vocabulary), *line_end], size)
+    starts = [(script.HASHTAG_LEAD, letters)] * (HASHTAG_SAMPLES * tone.hashtags)
+    starts += [(script.EMOJI_LEAD, symbols)] * (EMOJI_SAMPLES * tone.emojis)
+    lines = yield from _sample_lines(tree, draft, vocabulary, starts, random)
+
+    def allowed(text: str) -> bool:
+        return not requirements.gate.faults(text)
+
+    offered = {line.lower(): line for line in lines if len(line) > 3 and line.startswith("#") and allowed(line)}
+    hashtags = [*offered.values(), *NEUTRAL_HASHTAGS][: max(min(len(offered), MAX_HASHTAGS), requirements.brief.planned_hashtags)]
+    choices = (list(dict.fromkeys(filter(allowed, structure.emojis(line)))) for line in lines)
+    emojis = next(filter(None, choices), [NEUTRAL_EMOJI] * tone.emojis)
+    return Trimmings("".join(emojis[:MAX_EMOJIS]), tuple(hashtags))
+
+
+def _sample_lines(
+    tree: TokenTree, draft: Branch, vocabulary: Vocabulary, starts: list[tuple[str, Floats]], random: np.random.Generator
+) -> Generator[None, None, list[str]]:
+    """One line for each lead, likeliest first; a line that does not end in time is dropped."""
+    (line_end,) = vocabulary.encode(script.LINE_END)
+    shoots = {number: (draft, [line_end, *vocabulary.encode(lead)]) for number, (lead, _) in enumerate(starts)}
+    written: list[list[tuple[int, float]]] = [[] for _ in starts]
+    for _ in range(MAX_TOKENS):
+        if not shoots:
+            break
+        branches, logits = tree.grow(list(shoots.values()))
+        for number, branch, row in zip(list(shoots), branches, logits, strict=True):
+            token, log_probability = sampling.draw(row, starts[number][1], TEMPERATURE, random)
+            written[number].append((token, log_probability))
+            shoots[number] = branch, [token]
+            if token == line_end:
+                del shoots[number]
+        yield
+    ended = sorted(set(range(len(starts))) - set(shoots), key=lambda n: -np.mean([p for _, p in written[n]]))
+    return [starts[n][0] + vocabulary.decode([token for token, _ in written[n][:-1]]) for n in ended]

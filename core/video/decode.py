@@ -25,7 +25,7 @@ TIMES_A_RUN = 400  # Keeps the command line within every system's limit.
 @dataclass(frozen=True)
 class Frame:
     time: float
-    picture: NDArray[np.uint8]  # Height × width × RGB.
+    picture: NDArray[np.uint8]  # Rows, columns, RGB.
 
 
 def scaled_size(clip: Clip, max_side: int | None) -> tuple[int, int]:
@@ -104,7 +104,7 @@ def _decode(
     filters = [
         "tpad=stop=-1:stop_mode=clone",  # The last picture stands in for any that a cut-off file has lost.
         "settb=AVTB",
-        "setpts=" + ffmpeg.clock_from(layout, time, time + STAMP_ROUNDING, frame_length=str(1 / layout.fps)),
+        "setpts=" + ffmpeg.clock_from(layout, time, time + STAMP_ROUNDING, frame_length=str(1 / layout.timeline.fps)),
         choose,
         *_to_upright_rgb(layout.picture, width, height),
     ]

@@ -88,10 +88,11 @@ def _encode(
     if first is None:
         raise ClipError("There are no frames to write.")
     height, width, _ = first.picture.shape
+    sound_input, sound_output = _sound(sound_from, first.time)
     arguments = [
         *("-f", "rawvideo", "-pixel_format", "rgb24", "-video_size", f"{width}x{height}", "-framerate", str(fps)),
-        *("-i", "pipe:0", *(_sound(sound_from, first.time) if sound_from else ())),
-        *("-map", "0:v", "-vf", TO_BROWSER_PICTURE, "-c:v", "libx264", "-preset", "veryfast", "-crf", "21"),
+        *("-i", "pipe:0", *sound_input, "-map", "0:v", *sound_output),
+        *("-vf", TO_BROWSER_PICTURE, "-c:v", "libx264", "-preset", "veryfast", "-crf", "21"),
         *("-g", str(max(1, round(2 * fps))), "-threads", str(load_settings().threads)),
         *("-map_metadata", "-1", "-map_chapters", "-1", "-fflags", "+bitexact", "-movflags", "+faststart"),
         *("-f", "mp4", f"file:{path}"),
@@ -112,15 +113,14 @@ def _encode(
     return process.returncode == 0
 
 
-def _sound(clip: Clip, start: float) -> list[str]:
+def _sound(clip: Clip | None, start: float) -> tuple[list[str], list[str]]:
+    """The input and the output arguments that add the clip's sound."""
+    if clip is None or not clip.has_audio:
+        return [], []
     layout = layout_of(clip.path)
-    if not clip.has_audio or layout.audio is None:
-        return []
     zero = clip.offset + start
     clock = ffmpeg.clock_from(layout, zero - SOUND_LEAD, zero, frame_length="NB_SAMPLES/SR")
     # Silence fills in wherever the sound starts late, drops out or ends early.
     filters = f"asetpts={clock},atrim=start=0,aresample=48000:async=1:min_hard_comp=0.02:first_pts=0,apad"
-    return [
-        *ffmpeg.input_from(clip.path, layout, zero - SOUND_LEAD),
-        *("-map", f"1:{layout.audio}", "-af", filters, "-ac", "2", "-c:a", "aac", "-aac_coder", "fast", "-shortest"),
-    ]
+    output = ["-map", f"1:{layout.audio}", "-af", filters, "-ac", "2", "-c:a", "aac", "-aac_coder", "fast", "-shortest"]
+    return ffmpeg.input_from(clip.path, layout, zero - SOUND_LEAD), output

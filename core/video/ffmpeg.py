@@ -10,9 +10,10 @@ import imageio_ffmpeg
 
 from roadscribe.core.settings import load_settings
 from roadscribe.core.video.container import BARE_STREAMS, FORMATS, SEEKABLE, TRANSPORT_STREAMS
-from roadscribe.core.video.layout import CLOCK_STEP, Layout
+from roadscribe.core.video.layout import CLOCK_STEP, Landmark, Layout
 
 CLOCK_WRAP = 2**33 / 90_000
+JOINS_A_RUN = 300  # Keeps the command line within every system's limit.
 
 
 @contextmanager
@@ -37,24 +38,36 @@ def running(
 
 def input_from(path: Path, layout: Layout, time: float) -> list[str]:
     """The arguments that open the file at or shortly before `time`, in seconds after its first picture."""
-    landmark = layout.landmark_before(time)
+    landmark = layout.timeline.landmark_before(time)
     arguments = ["-protocol_whitelist", "file", "-format_whitelist", FORMATS, "-f", layout.demuxer]
     if layout.demuxer in BARE_STREAMS:
-        arguments += ["-r", str(layout.fps)]
+        arguments += ["-r", str(layout.timeline.fps)]
     if landmark.byte:
         arguments += ["-skip_initial_bytes", str(landmark.byte)]
-    elif layout.demuxer in SEEKABLE and time > 0:
-        arguments += ["-seek_timestamp", "1", "-noaccurate_seek", "-ss", f"{landmark.stamp + time:.6f}"]
+    elif layout.demuxer in SEEKABLE and (target := time - layout.timeline.reordering) > 0:
+        arguments += ["-seek_timestamp", "1", "-noaccurate_seek", "-ss", f"{landmark.stamp + target:.6f}"]
     return [*arguments, "-i", f"file:{path}"]
 
 
 def clock_from(layout: Layout, time: float, zero: float, frame_length: str) -> str:
     """A setpts expression for what `input_from` opened at `time`, by which `zero` becomes 0."""
-    landmark = layout.landmark_before(time)
+    landmark = layout.timeline.landmark_before(time)
     if layout.demuxer not in TRANSPORT_STREAMS:
         return f"'(T+({landmark.time - landmark.stamp - zero:.6f}))/TB'"
-    # Register 0 holds the shift: set by the first frame, whichever side of a wrap it is, and again at each join.
-    since_landmark = f"mod(T-({landmark.stamp:.6f})+{CLOCK_WRAP / 2},{CLOCK_WRAP})-{CLOCK_WRAP / 2}"
-    first = f"{landmark.time - zero:.6f}+{since_landmark}-T"
-    later = f"if(between(T-PREV_INT,{CLOCK_STEP[0]},{CLOCK_STEP[1]}),ld(0),PREV_OUTT+{frame_length}-T)"
-    return f"'(T+st(0,if(N,{later},{first})))/TB'"
+    # Registers: 0 is the shift, set at the first frame and at each jump; 1 and 2 are the time and stamp of the place
+    # it is taken from; 3 is when the frame was due. Sound takes the picture's joins, so that no drift builds up.
+    shift = f"ld(1)+mod(T-ld(2)+{CLOCK_WRAP / 2},{CLOCK_WRAP})-{CLOCK_WRAP / 2}-T"
+    at_jump = "if(gt(T,PREV_INT),ld(0),ld(3)-T)"  # Where there is no join, a jump forward is a dropout.
+    if joins := [join for join in layout.timeline.joins if join.time > landmark.time][:JOINS_A_RUN]:
+        at_jump = f"{_load_nearest(joins, zero)};if(lt(abs(ld(1)-ld(3)),1),{shift},{at_jump})"
+    steady = f"between(T-PREV_INT,{CLOCK_STEP[0]},{CLOCK_STEP[1]})"
+    later = f"if({steady},ld(0),st(3,PREV_OUTT+{frame_length});{at_jump})"
+    return f"'(T+st(0,if(N,{later},{_load_nearest([landmark], zero)};{shift})))/TB'"
+
+
+def _load_nearest(places: list[Landmark], zero: float) -> str:
+    if len(places) == 1:
+        return f"st(1,{places[0].time - zero:.6f});st(2,{places[0].stamp:.6f})"
+    half = len(places) // 2
+    between = (places[half - 1].time + places[half].time) / 2 - zero
+    return f"if(lt(ld(3),{between:.2f}),{_load_nearest(places[:half], zero)},{_load_nearest(places[half:], zero)})"

@@ -1,6 +1,7 @@
 """What decoding must know of a file. It is measured from the frames and packets, as headers are often wrong."""
 
 import bisect
+import re
 import struct
 from collections import Counter
 from collections.abc import Iterator
@@ -20,6 +21,8 @@ from roadscribe.core.video.container import BARE_STREAMS, TRANSPORT_STREAMS, dem
 CLOCK_STEP = (-0.1, 10.0)
 HDR_TRANSFERS = {16: "smpte2084", 18: "arib-std-b67"}
 UNTAGGED = 2
+# What marks a keyframe that no later-stored picture is shown before (IDR, in H.264 and HEVC).
+CLEAN_STARTS = {"h264": rb"\x00\x00\x01[\x25\x45\x65]", "hevc": rb"\x00\x00\x01[\x26\x28]", "mjpeg": rb"^"}
 
 
 class Landmark(NamedTuple):
@@ -43,17 +46,24 @@ class Picture:
 
 
 @dataclass(frozen=True)
+class Timeline:
+    duration: float
+    fps: float
+    landmarks: tuple[Landmark, ...]  # Just the start, unless the format has no index of its own.
+    joins: tuple[Landmark, ...] = ()  # Where the file's clock jumps.
+    reordering: float = 0.0  # The longest that a keyframe is stored ahead of its showing, in seconds.
+
+    def landmark_before(self, time: float) -> Landmark:
+        return self.landmarks[max(0, bisect.bisect_right(self.landmarks, time, key=lambda mark: mark.time) - 1)]
+
+
+@dataclass(frozen=True)
 class Layout:
     demuxer: str
     video: str  # Stream specifiers for ffmpeg.
     audio: str | None
     picture: Picture
-    duration: float
-    fps: float
-    landmarks: tuple[Landmark, ...]  # Just the start, unless the format has no index of its own.
-
-    def landmark_before(self, time: float) -> Landmark:
-        return self.landmarks[max(0, bisect.bisect_right(self.landmarks, time, key=lambda mark: mark.time) - 1)]
+    timeline: Timeline
 
 
 def layout_of(path: Path) -> Layout:
@@ -76,14 +86,12 @@ def _measure(path: Path, version: tuple[int, int]) -> Layout:
         origin = 0.0 if demuxer_name(container) == "avi" else frame.time or 0.0
     with open_container(path) as container:
         stream, demuxer = video_stream(container, path), demuxer_name(container)
-        sounds = [sound for sound in container.streams.audio if sound.codec_context and sound.sample_rate]
+        sounds = [sound for sound in container.streams.audio if sound.codec_context and sound.codec_context.sample_rate]
         # Streams are numbered as they are met, so only their ids hold when reading begins in mid-file.
         specifiers = [f"i:{s.id}" if demuxer in TRANSPORT_STREAMS else str(s.index) for s in (stream, *sounds)]
-        if demuxer in BARE_STREAMS:
-            duration, fps, landmarks = _count_packets(container, stream)
-        else:
-            duration, fps, landmarks = _time_packets(container, stream, origin)
-    return Layout(demuxer, specifiers[0], specifiers[1] if sounds else None, picture, duration, fps, tuple(landmarks))
+        bare = demuxer in BARE_STREAMS
+        timeline = _count_packets(container, stream) if bare else _time_packets(container, stream, origin)
+    return Layout(demuxer, specifiers[0], specifiers[1] if sounds else None, picture, timeline)
 
 
 def _packets(container: InputContainer, stream: av.VideoStream) -> Iterator["av.Packet[av.VideoStream]"]:
@@ -121,27 +129,27 @@ def _describe(stream: av.VideoStream, frame: av.VideoFrame) -> Picture:
     )
 
 
-def _count_packets(container: InputContainer, stream: av.VideoStream) -> tuple[float, float, list[Landmark]]:
-    """A bare stream has no clock, and can be entered only where it repeats its opening header."""
+def _count_packets(container: InputContainer, stream: av.VideoStream) -> Timeline:
+    """A bare stream has no clock, and can be entered only at a clean start that repeats its opening header."""
     fps = float(stream.codec_context.framerate or 25)
     landmarks, header, count = [Landmark(0.0, 0.0, 0)], b"", 0
+    clean_start = CLEAN_STARTS.get(demuxer_name(container))
     for packet in _packets(container, stream):
         if packet.is_keyframe:
-            header = header or bytes(packet)[:16]
-            if count and packet.pos and bytes(packet).startswith(header):
+            data = bytes(packet)
+            header = header or data[:16]
+            if count and packet.pos and data.startswith(header) and clean_start and re.search(clean_start, data):
                 landmarks.append(Landmark(count / fps, 0.0, packet.pos))
         count += bool(packet.size and header)
-    return max(count, 1) / fps, fps, landmarks
+    return Timeline(max(count, 1) / fps, fps, tuple(landmarks))
 
 
-def _time_packets(
-    container: InputContainer, stream: av.VideoStream, origin: float
-) -> tuple[float, float, list[Landmark]]:
+def _time_packets(container: InputContainer, stream: av.VideoStream, origin: float) -> Timeline:
     stated_fps, tick = float(stream.guessed_rate or 25), float(stream.time_base or 1)
     transport = demuxer_name(container) in TRANSPORT_STREAMS
     counted = demuxer_name(container) == "avi"  # It only numbers its frames; the times of showing are guesses.
-    landmarks, steps = [Landmark(0.0, origin, 0)], Counter[float]()
-    shift, end, previous = -origin, 0.0, None
+    landmarks, joins, steps = [Landmark(0.0, origin, 0)], [], Counter[float]()
+    shift, end, reordering, previous = -origin, 0.0, 0.0, None
     for packet in _packets(container, stream):
         shown = packet.dts if counted or packet.pts is None else packet.pts
         if shown is None or not packet.size or packet.is_discard:
@@ -150,13 +158,16 @@ def _time_packets(
         if previous is not None:
             if transport and not CLOCK_STEP[0] <= clock - previous <= CLOCK_STEP[1]:
                 shift = end - stamp
+                joins.append(Landmark(end, stamp, packet.pos or 0))
             elif clock > previous:
                 steps[round(clock - previous, 6)] += 1
         previous = clock
+        if packet.is_keyframe:
+            reordering = max(reordering, stamp - clock)
         if transport and packet.is_keyframe and packet.pos and stamp + shift > landmarks[-1].time:
             landmarks.append(Landmark(stamp + shift, stamp, packet.pos))
         end = max(end, stamp + shift + ((packet.duration or 0) * tick or 1 / stated_fps))
     usual_fps = 1 / steps.most_common(1)[0][0] if steps else stated_fps
     # The stated rate is the more exact, where it is true at all.
     fps = stated_fps if abs(usual_fps / stated_fps - 1) < 0.07 else usual_fps
-    return round(end, 6) or 1 / fps, fps, landmarks
+    return Timeline(round(end, 6) or 1 / fps, fps, tuple(landmarks), tuple(joins), reordering)

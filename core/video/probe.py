@@ -24,13 +24,14 @@ def open_clip(path: str | Path, start: float = 0.0, end: float | None = None) ->
     _check_header(path, start, stop, settings)
 
     layout = layout_of(path)
-    if start >= layout.duration:
-        raise ClipError(f"The trim starts at {start:g} s, but {path.name} is only {layout.duration:.2f} s long.")
-    duration = min(stop, layout.duration) - start
+    timeline = layout.timeline
+    if start >= timeline.duration:
+        raise ClipError(f"The trim starts at {start:g} s, but {path.name} is only {timeline.duration:.2f} s long.")
+    duration = min(stop, timeline.duration) - start
     width, height = layout.picture.width, layout.picture.height
     _check_length(path, duration, settings)
     _check_size(path, width, height, settings)
-    return Clip(path, duration, width, height, layout.fps, float(start), has_audio=layout.audio is not None)
+    return Clip(path, duration, width, height, timeline.fps, float(start), has_audio=layout.audio is not None)
 
 
 def _check_file(path: Path, settings: Settings) -> None:
@@ -52,7 +53,7 @@ def _check_header(path: Path, start: float, stop: float, settings: Settings) -> 
     """Refuse what can be refused before the whole file is read."""
     with open_container(path) as container:
         stream = video_stream(container, path)
-        _check_size(path, stream.width, stream.height, settings)
+        _check_size(path, stream.codec_context.width, stream.codec_context.height, settings)
         # Only these two state a length; for other formats it is a guess.
         if demuxer_name(container) == "mov" and stream.duration and stream.time_base:
             _check_length(path, min(stop, float(stream.duration * stream.time_base)) - start, settings)

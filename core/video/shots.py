@@ -17,6 +17,7 @@ CONTENT_CHANGE = 30.0
 SUDDENNESS = 2.0  # Times the content change of either of the two frames before.
 SHAPE_CHANGE = 0.38  # Unrelated pictures differ in about half of their hash bits.
 TONE_CHANGE = 0.1
+SAME_VIEW = 0.6  # The middle of one picture, found this well anywhere in the other, has only moved.
 
 
 class ShotSplitter:
@@ -36,7 +37,12 @@ class ShotSplitter:
         change = _content_change(before, after)
         sudden = change >= max(CONTENT_CHANGE, SUDDENNESS * max(self._recent_changes, default=change))
         self._recent_changes.append(change)
-        return sudden and _shape_change(before, after) >= SHAPE_CHANGE and _tone_change(before, after) >= TONE_CHANGE
+        return (
+            sudden
+            and _shape_change(before, after) >= SHAPE_CHANGE
+            and _tone_change(before, after) >= TONE_CHANGE
+            and _likeness_once_aligned(before, after) < SAME_VIEW
+        )
 
 
 def _shrink(picture: MatLike) -> MatLike:
@@ -69,3 +75,16 @@ def _shape_change(before: MatLike, after: MatLike) -> float:
 def _tone_change(before: MatLike, after: MatLike) -> float:
     first, second = (HistogramDetector.calculate_histogram(picture, bins=32) for picture in (before, after))
     return 1 - cv2.compareHist(first, second, cv2.HISTCMP_CORREL)
+
+
+def _likeness_once_aligned(before: MatLike, after: MatLike) -> float:
+    """Compares detail only, as any two roads are alike in having a bright sky over dark ground."""
+    first, second = (_detail(picture) for picture in (before, after))
+    width, height = THUMBNAIL
+    middle = first[height // 5 : -height // 5, width // 6 : -width // 6]
+    return float(cv2.matchTemplate(second, middle, cv2.TM_CCORR_NORMED).max())
+
+
+def _detail(picture: MatLike) -> MatLike:
+    grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY).astype(np.float32)
+    return cv2.subtract(cv2.GaussianBlur(grey, (0, 0), 1), cv2.GaussianBlur(grey, (0, 0), 5))

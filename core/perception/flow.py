@@ -13,6 +13,8 @@ Points = NDArray[np.float32]
 VIEW_PIXELS = 320
 # The bottom of a dashcam's picture is bonnet and time stamp, which travel with the camera.
 SCENERY_SHARE = 0.72
+CELLS = 140
+MIN_CORNER_STRENGTH = 1e-5
 MIN_POINTS = 12
 MAX_ROUND_TRIP_PIXELS = 0.7
 STILL_PIXELS = 0.12
@@ -58,15 +60,27 @@ def measure_step(before: Grey, after: Grey, time: float, seconds: float) -> Step
 
 
 def _follow(before: Grey, after: Grey) -> tuple[Points, Points]:
-    scenery = before[: round(len(before) * SCENERY_SHARE)]
-    corners = cv2.goodFeaturesToTrack(scenery, maxCorners=120, qualityLevel=0.004, minDistance=10)
-    if corners is None:
-        return np.empty((0, 2), np.float32), np.empty((0, 2), np.float32)
-    start = np.asarray(corners, np.float32).reshape(-1, 2)
+    start = _corners(before[: round(len(before) * SCENERY_SHARE)])
+    if not len(start):
+        return start, start
     end, found = _lucas_kanade(before, after, start)
     back, found_back = _lucas_kanade(after, before, end)
     good = found & found_back & (np.hypot(*(back - start).T) < MAX_ROUND_TRIP_PIXELS)
     return start[good], end[good]
+
+
+def _corners(grey: Grey) -> Points:
+    """The best corner of each cell. The best of the whole picture would all lie on one passing car."""
+    cell = max(4, round((grey.size / CELLS) ** 0.5))
+    rows, columns = grey.shape[0] // cell, grey.shape[1] // cell
+    if not rows * columns:
+        return np.empty((0, 2), np.float32)
+    strength = cv2.resize(cv2.cornerMinEigenVal(grey, 5), (columns * cell, rows * cell))
+    cells = strength.reshape(rows, cell, columns, cell).swapaxes(1, 2).reshape(rows, columns, -1)
+    row, column = np.nonzero(cells.max(axis=2) > MIN_CORNER_STRENGTH)
+    down, across = np.divmod(cells.argmax(axis=2)[row, column], cell)
+    points = np.column_stack([column * cell + across, row * cell + down])
+    return np.asarray(points * np.divide(grey.shape, strength.shape)[::-1], dtype=np.float32)
 
 
 def _lucas_kanade(before: Grey, after: Grey, points: Points) -> tuple[Points, NDArray[np.bool_]]:

@@ -4,6 +4,7 @@ import math
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 import supervision as sv
@@ -19,6 +20,8 @@ Track = list[Seen]
 START_CONFIDENCE = 0.6
 MAX_STITCH_SECONDS = 1.4
 MAX_STITCH_COST = 1.0
+SAME_COLOURS = 0.8
+SAME_SIZE = 0.5  # Change in log height.
 
 
 class Linker:
@@ -62,7 +65,8 @@ class Linker:
 
     def tracks(self) -> list[Track]:
         """Joins each piece to its likeliest successor, surest joins first."""
-        pieces = sorted(self._tracks.values(), key=lambda piece: piece[0].time)
+        pieces = [piece for track in self._tracks.values() for piece in _split_at_swaps(track)]
+        pieces.sort(key=lambda piece: piece[0].time)
         starts = [piece[0].time for piece in pieces]
         joins = []
         for index, piece in enumerate(pieces):
@@ -107,6 +111,16 @@ class Linker:
         x1, _, x2, _ = track[-1].box
         heading = _rate(track[-3:])[0] if len(track) > 1 else 0.0
         return bool((x1 < 0.01 * self._clip.width and heading < 0) or (x2 > 0.99 * self._clip.width and heading > 0))
+
+
+def _split_at_swaps(track: Track) -> list[Track]:
+    """The tracker knows only overlap. Where colour or size jumps, stitching decides afresh who is who."""
+    pieces = [[track[0]]]
+    for before, after in pairwise(track):
+        if before.likeness(after) < SAME_COLOURS or abs(_state(after)[2] - _state(before)[2]) > SAME_SIZE:
+            pieces.append([])
+        pieces[-1].append(after)
+    return pieces
 
 
 def _state(one: Seen) -> NDArray[np.float64]:

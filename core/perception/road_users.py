@@ -47,14 +47,20 @@ def road_users(detections: sv.Detections, picture: Picture, time: float, size: t
     for box, confidence, label in zip(
         detections.xyxy, detections.confidence, detections.data["class_name"], strict=True
     ):
-        if confidence >= MIN_CONFIDENCE and min(box[2:] - box[:2]) >= 2 and any(label in kin for kin in FAMILIES):
+        if (
+            (confidence >= MIN_CONFIDENCE or label in BIKES)
+            and min(box[2:] - box[:2]) >= 2
+            and any(label in kin for kin in FAMILIES)
+        ):
             x1, y1, x2, y2 = map(float, box * scale)
             seen.append(Seen(time, (x1, y1, x2, y2), float(confidence), str(label), _colours(picture, box)))
+    faint_bikes = [one for one in seen if one.confidence < MIN_CONFIDENCE]
+    seen = [one for one in seen if one.confidence >= MIN_CONFIDENCE]
     people, bikes, motors, animals = (_distinct([one for one in seen if one.label in kin]) for kin in FAMILIES)
     frame_area = size[0] * size[1]
     cabins = [motor.box for motor in motors if motor.confidence > 0.7 and area(motor.box) < 0.4 * frame_area]
     people = [replace(one, in_vehicle=any(_sits_in(one.box, cabin) for cabin in cabins)) for one in people]
-    people = _mount(people, bikes)
+    people = [_with_hint(one, faint_bikes) for one in _mount(people, bikes)]
     # A crouching or fallen person often draws an animal's box too.
     animals = [animal for animal in animals if all(overlap(animal.box, one.box) < 0.5 for one in people)]
     return [*people, *motors, *animals]
@@ -117,12 +123,27 @@ def _mount(people: list[Seen], bikes: list[Seen]) -> list[Seen]:
                 in_vehicle=False,
             )
         )
-    return _distinct(result)
+    ridden = [one.box for one in result if one.bike]
+    spare = [
+        one
+        for one in result
+        if not one.bike and any(intersection(one.box, box) > 0.85 * area(one.box) > 0.15 * area(box) for box in ridden)
+    ]
+    return _distinct([one for one in result if not any(one is part for part in spare)])
+
+
+def _with_hint(one: Seen, faint_bikes: list[Seen]) -> Seen:
+    """A bike too faint to draw still says something about who is on it."""
+    under = [bike for bike in faint_bikes if _fit(one.box, bike.box)]
+    if one.label != "person" or one.bike or not under:
+        return one
+    bike = max(under, key=lambda bike: bike.confidence)
+    return replace(one, bike=bike.label, bike_confidence=bike.confidence)
 
 
 def _fit(person: Box, bike: Box) -> float:
     """How well the person sits on the bike, or 0: over it, head above it, feet no lower than its wheels."""
     height, bike_height = person[3] - person[1], bike[3] - bike[1]
     across = (min(person[2], bike[2]) - max(person[0], bike[0])) / min(person[2] - person[0], bike[2] - bike[0])
-    seated = person[1] < bike[1] + 0.2 * bike_height and bike[1] < person[3] < bike[3] + 0.15 * height
+    seated = person[1] < bike[1] + 0.2 * bike_height and bike[1] < person[3] < bike[3] + 0.2 * height
     return across if across > 0.5 and seated and 0.4 < height / bike_height < 3.5 else 0.0

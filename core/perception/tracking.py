@@ -5,10 +5,11 @@ from collections import Counter
 from dataclasses import dataclass
 
 from roadscribe.core.backends.seams import Detector
+from roadscribe.core.perception.close_looks import close_looks
 from roadscribe.core.perception.false_boxes import is_own_vehicle, is_road_user
 from roadscribe.core.perception.kinds import kind_of
 from roadscribe.core.perception.linking import Linker, Track
-from roadscribe.core.perception.road_users import MOTORS
+from roadscribe.core.perception.road_users import MOTORS, Seen
 from roadscribe.core.perception.scan import STAGE, Scan, scan_clip
 from roadscribe.core.progress import Progress, Work
 from roadscribe.core.scene.actors import PEOPLE, VEHICLES, Actor, Sighting
@@ -35,10 +36,10 @@ class Tracks:
 
 def track_actors(clip: Clip, detector: Detector) -> Work[Tracks]:
     scan = yield from scan_clip(clip, detector)
-    return (yield from link_actors(scan, clip))
+    return (yield from link_actors(scan, clip, detector))
 
 
-def link_actors(scan: Scan, clip: Clip) -> Work[Tracks]:
+def link_actors(scan: Scan, clip: Clip, detector: Detector) -> Work[Tracks]:
     times = list(scan.looks)
     tracks: list[Track] = []
     for start, end in scan.shots:
@@ -51,17 +52,19 @@ def link_actors(scan: Scan, clip: Clip) -> Work[Tracks]:
             tracks += linker.tracks()
     bonnets = sum(any(is_own_vehicle(one, clip) for one in seen) for seen in scan.looks.values())
     camera = camera_of(scan.motion, shows_bonnet=bonnets > BONNET_SHARE * len(times))
-    actors = _actors([track for track in tracks if is_road_user(track, scan.motion, clip)])
-    return Tracks(actors, scan.shots, camera, scan.motion)
+    tracks = [track for track in tracks if is_road_user(track, scan.motion, clip)]
+    tracks.sort(key=lambda track: (track[0].time, track[0].box[0]))
+    enlarged = yield from close_looks(tracks, clip, detector)
+    return Tracks(_actors(tracks, enlarged), scan.shots, camera, scan.motion)
 
 
-def _actors(tracks: list[Track]) -> tuple[Actor, ...]:
+def _actors(tracks: list[Track], enlarged: dict[int, list[Seen]]) -> tuple[Actor, ...]:
     counts: Counter[str] = Counter()
     actors = []
-    for track in sorted(tracks, key=lambda track: (track[0].time, track[0].box[0])):
-        kind, species = kind_of(track)
+    for index, track in enumerate(tracks):
+        kind, subtype = kind_of(track, enlarged.get(index, ()))
         letter = "P" if kind in PEOPLE else "V" if kind in VEHICLES else "A"
         counts[letter] += 1
         sightings = tuple(Sighting(one.time, one.box, one.confidence) for one in track)
-        actors.append(Actor(f"{letter}{counts[letter]}", kind, sightings, subtype=species))
+        actors.append(Actor(f"{letter}{counts[letter]}", kind, sightings, subtype=subtype))
     return tuple(actors)

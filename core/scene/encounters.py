@@ -35,7 +35,7 @@ def _danger(course: Course) -> Series:
         # A long vehicle's far end looks nearer our line than it is. One that we will pass slides outward.
         bearing = np.maximum(np.maximum(course.left, -course.right), 0)
         clearance = course.gap + 8 * course.rate(bearing).clip(0) - 0.3 * inward.clip(0)
-        urgency = np.maximum(ramp(growth, 0.15, 0.7), ramp(inward, 0.7, 3) * ramp(growth, -0.2, 0.1))
+        urgency = np.maximum(ramp(growth, 0.25, 0.8), ramp(inward, 0.7, 3) * ramp(growth, -0.2, 0.1))
     else:
         clearance = course.gap - 0.4 * inward.clip(0)
         urgency = np.maximum(ramp(growth, 0.15, 0.9), ramp(inward, 0.5, 2.2) * ramp(growth, -0.3, 0.0))
@@ -53,7 +53,7 @@ def _encounter(course: Course, motion: Motion, index: int, danger: float) -> Eve
     under_way = motion.travelling_at(peak - 0.7) or motion.travelling_at(peak)
     closing = float(course.rate(np.log(course.scale))[span].max())
     # People cross right in front of a waiting car all day.
-    weight = 1.0 if under_way or closing > 0.5 or jolt > JOLT else 0.4
+    weight = 1.0 if under_way or closing > 0.5 or jolt > JOLT else 0.3
     score = danger * weight * (1 + 0.6 * (stop is not None) + 0.6 * float(ramp(jolt, 2, 6)))
     kind, side = _manoeuvre(course, motion, span, index)
     if kind is None:

@@ -8,6 +8,7 @@ from roadscribe.core.scene.course import course_of
 from roadscribe.core.scene.encounters import encounters
 from roadscribe.core.scene.happenings import Event
 from roadscribe.core.scene.manoeuvres import hard_stops, swerves
+from roadscribe.core.scene.onlooker import meetings, on_the_road
 from roadscribe.core.video.clip import Clip
 
 RANKS = {"incident": 0, "notable": 1, "routine": 2}
@@ -28,6 +29,9 @@ def _candidates(tracks: Tracks, clip: Clip) -> Iterator[Event]:
             yield from encounters(course, tracks.motion)
         yield from hard_stops(tracks.motion)
         yield from swerves(tracks.motion)
+    else:
+        yield from on_the_road(courses)
+    yield from meetings(courses)
 
 
 def _distinct(ranked: Iterable[Event]) -> Iterator[Event]:

@@ -19,11 +19,15 @@ def load_detector(settings: Settings) -> Detector:
 
         return load_yolo(settings)
     folder = fetch(DETR)
-    if settings.runtime == "torch" or (settings.runtime == "auto" and _has_gpu()):
+    if runs_on_torch(settings):
         from roadscribe.core.backends.detr_torch import load_network
     else:
         from roadscribe.core.backends.detr_openvino import load_network
     return Detr(DETR, folder, load_network(folder, settings))
+
+
+def runs_on_torch(settings: Settings) -> bool:
+    return settings.runtime == "torch" or (settings.runtime == "auto" and _has_gpu())
 
 
 def _has_gpu() -> bool:

@@ -1,10 +1,13 @@
 """What the rest of the code may assume of a model."""
 
+from collections.abc import Mapping, Sequence
 from typing import Protocol
 
 import numpy as np
 import supervision as sv
 from numpy.typing import NDArray
+
+from roadscribe.core.progress import Work
 
 Picture = NDArray[np.uint8]  # height, width, RGB
 
@@ -23,5 +26,36 @@ class FaceFinder(Protocol):
     def name(self) -> str: ...
 
     def find(self, picture: Picture) -> sv.Detections:
-        """Face boxes in the picture's pixels, with confidence."""
+        """Face boxes in the picture's pixels, with confidence and five (x, y) points each in `data["landmarks"]`."""
         ...
+
+
+class FaceMatcher(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def suggest_from(self) -> float:
+        """The cosine similarity from which two faces are worth showing to the user as a match."""
+        ...
+
+    def embed(self, picture: Picture, face: sv.Detections) -> NDArray[np.float32]:
+        """A unit vector for the one face in `face`."""
+        ...
+
+
+class Viewing(Protocol):
+    """Pictures that a vision model has seen, and can be asked about any number of times."""
+
+    def choose(self, question: str, answers: Mapping[str, Sequence[str]]) -> dict[str, float]:
+        """Each answer's probability, summing to 1, from the words that it may open with."""
+        ...
+
+    def describe(self, request: str) -> Work[str]: ...
+
+
+class VisionModel(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    def look(self, pictures: Sequence[Picture], legend: str = "") -> Work[Viewing]: ...

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 
 from roadscribe.core.backends.converted import compile_model, converted
 from roadscribe.core.backends.language import Floats, Integers, Step
+from roadscribe.core.backends.smolvlm_vision import PICTURE_SIDE
 from roadscribe.core.backends.text import Vocabulary
 from roadscribe.core.settings import Settings
 
-PICTURE_SIDE = 512
 _ONE_BEAM = np.zeros(1, dtype=np.int32)
 
 
@@ -54,5 +54,5 @@ class OpenVinoSmolVLM:
 
             convert_encoder(self._folder, PICTURE_SIDE, out)
 
-        graphs = converted("vision-encoder-1", [self._folder], convert, self._settings)
+        graphs = converted(f"vision-encoder-1-{PICTURE_SIDE}", [self._folder], convert, self._settings)
         return compile_model(graphs / "encoder.xml", self._settings)

@@ -22,5 +22,7 @@ def load_model(folder: Path, device: torch.device, adapter: Path | None = None) 
         if adapter:
             model = PeftModel.from_pretrained(model, adapter, torch_device="cpu").merge_and_unload()
     except (OSError, ValueError, RuntimeError) as error:
-        raise ModelError(f"The model in {adapter or folder} could not be loaded: {str(error).splitlines()[0]}") from error
+        raise ModelError(
+            f"The model in {adapter or folder} could not be loaded: {str(error).splitlines()[0]}"
+        ) from error
     return model.to(device).eval()

@@ -60,7 +60,9 @@ def _intensities(asked: Mapping[str, float], group: str) -> dict[str, float]:
         raise ToneError(f"The {group} must map names to intensities, not be {asked!r}.")
     if len(asked) > MAX_CHOICES:
         raise ToneError(f"At most {MAX_CHOICES} can be mixed in a {group}, not {len(asked)}.")
-    return {canonical(str(name), group): _number(value, f"The intensity of {name}", 0, 1) for name, value in asked.items()}
+    return {
+        canonical(str(name), group): _number(value, f"The intensity of {name}", 0, 1) for name, value in asked.items()
+    }
 
 
 def _handles(mentions: Sequence[str]) -> tuple[str, ...]:

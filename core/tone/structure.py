@@ -10,7 +10,9 @@ _HASHTAG = re.compile(r"(?<![\w&])#\w+")
 _MENTION = re.compile(r"(?<![\w.])@\w(?:[\w.@-]*\w)?")
 # "US" is a country, and "I-95" a road.
 _FIRST_PERSON = re.compile(rf"(?<![#@])\b(?!(?-i:US)\b|I-\d)({'|'.join(FIRST_PERSON_WORDS)})\b", re.IGNORECASE)
-_SENTENCE_BREAK = re.compile(r"""(?:(?<=[.!?])|(?<=[.!?]["']))(?<!\bMr\.)(?<!\bMrs\.)(?<!\bDr\.)(?<!\bSt\.)\s+(?=[A-Z<"'])""")
+_SENTENCE_BREAK = re.compile(
+    r"""(?:(?<=[.!?])|(?<=[.!?]["']))(?<!\bMr\.)(?<!\bMrs\.)(?<!\bDr\.)(?<!\bSt\.)\s+(?=[A-Z<"'])"""
+)
 
 
 def count_words(text: str) -> int:

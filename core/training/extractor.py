@@ -30,7 +30,9 @@ def train_extractor(records: Path, out: Path) -> Path:
     mean = targets.mean(axis=0)
     unseen = cross_val_predict(ridge, inputs, targets - mean, groups=sheets, cv=GroupKFold(4))
     # Scale each output so that captions from unseen sheets read, on average, at the intensity they were written to.
-    gain = np.clip((targets - mean).clip(0).sum(axis=0) / np.maximum((unseen * (targets > mean)).sum(axis=0), 1e-6), 1, MAX_GAIN)
+    gain = np.clip(
+        (targets - mean).clip(0).sum(axis=0) / np.maximum((unseen * (targets > mean)).sum(axis=0), 1e-6), 1, MAX_GAIN
+    )
     weights = ridge.fit(inputs, targets - mean).coef_.T * gain
     np.savez_compressed(
         out,

@@ -5,18 +5,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from roadscribe.core.errors import SceneError, ToneError
+from roadscribe.core.scene.facts import MAX_FACT_CHARACTERS
 from roadscribe.core.tone import structure
 from roadscribe.core.tone.controls import Tone
 from roadscribe.core.writing import script
 
-MAX_FACT_CHARACTERS = 500
 MAX_FACTS = 100
 # The corpus gives a fact at least this many words of caption.
 WORDS_A_FACT = 7
 MIN_OWN_WORDS = 3
 
 # A post does not read out the player's clock.
-_CLOCK = re.compile(r"^At \d+:\d\d(?!\d| ?[ap]\.?m),? (\S)")
+_CLOCK = re.compile(r"At (\d+):(\d\d)(?!\d| ?[ap]\.?m\b),? ")
 _PLACEHOLDER = re.compile(r"<(?:name\d+|place|date|handle)>")
 _UNFINISHED_PLACEHOLDER = re.compile(r"<\w*$")
 
@@ -29,8 +29,8 @@ class Source:
     names: Sequence[str] = ()
     place: str | None = None
     date: str | None = None
-    # Whether the first fact's clock time is ours, and not something that the user typed.
-    clocked: bool = False
+    # The clip's length, within which "At 0:04" is the player's clock and not a time of day.
+    seconds: float = -1
     models: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
@@ -71,7 +71,7 @@ class Brief:
 
 def make_brief(source: Source, tone: Tone) -> Brief:
     names = {name: f"<name{number}>" for number, name in enumerate(dict.fromkeys(source.names), 1)}
-    facts = [clean for fact in source.facts if (clean := _clean(fact, names, source.clocked))]
+    facts = [clean for fact in source.facts if (clean := _clean(fact, names, source.seconds))]
     if not facts:
         raise SceneError("There are no facts to write from; add at least one.")
     if len(facts) > MAX_FACTS or max(map(len, facts)) > MAX_FACT_CHARACTERS:
@@ -84,16 +84,19 @@ def make_brief(source: Source, tone: Tone) -> Brief:
     values = {placeholder: value for placeholder, value in details.items() if value}
     given = structure.count_words(" ".join(values.values()))
     if given + tone.hashtags + MIN_OWN_WORDS > tone.words + structure.length_slack(tone.words):
-        raise ToneError(f"The place, date and mentions take {given} of the {tone.words} words; ask for a longer caption.")
+        raise ToneError(
+            f"The place, date and mentions take {given} of the {tone.words} words; ask for a longer caption."
+        )
     wanted = max(1, int(tone.informativeness * len(facts) + 0.5))
     chosen = facts[: min(wanted, max(1, tone.words // WORDS_A_FACT))]
     values |= {placeholder: name for name, placeholder in names.items() if any(placeholder in fact for fact in chosen)}
     return Brief(tone, tuple(chosen), wanted, len(facts), values)
 
 
-def _clean(fact: str, names: Mapping[str, str], clocked: bool) -> str:
-    if clocked:
-        fact = _CLOCK.sub(lambda match: match[1] if fact[match.start(1) :].startswith(tuple(names)) else match[1].upper(), fact)
+def _clean(fact: str, names: Mapping[str, str], seconds: float) -> str:
+    if (clock := _CLOCK.match(fact)) and 60 * int(clock[1]) + int(clock[2]) <= seconds:
+        fact = fact[clock.end() :]
+        fact = fact if fact.startswith(tuple(names)) else fact[:1].upper() + fact[1:]
     # Odd pieces are names; in the rest, the characters that mark placeholders and hashtags are only text.
     alternatives = "|".join(map(re.escape, sorted(names, key=len, reverse=True))) or "(?!)"
     pieces = re.split(rf"(?<!\w)({alternatives})(?!\w)", fact)

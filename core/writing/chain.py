@@ -1,11 +1,11 @@
 """RoadTones' chain: key event, style draft, personality draft, selection."""
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from roadscribe.core.backends.language import TokenTree, LanguageModel
+from roadscribe.core.backends.language import LanguageModel, TokenTree
 from roadscribe.core.errors import ToneError
 from roadscribe.core.progress import relay
 from roadscribe.core.tone.claims import mentions_in
@@ -25,7 +25,9 @@ JOKING = frozenset(
 )
 
 
-def stream_caption(source: Source, tone: Tone, seed: int, model: LanguageModel) -> Generator[Draft | Caption, None, None]:
+def stream_caption(
+    source: Source, tone: Tone, seed: int, writer: Callable[[], LanguageModel]
+) -> Generator[Draft | Caption, None, None]:
     """Yield at every decoding step, so that a caller can stop promptly; a draft may repeat. The last is the caption."""
     if not isinstance(seed, int) or seed < 0:
         raise ToneError(f"The seed must be a whole number from 0 up, not {seed!r}.")
@@ -33,6 +35,7 @@ def stream_caption(source: Source, tone: Tone, seed: int, model: LanguageModel) 
     event = Draft("event", brief.fill(" ".join(map(_as_sentence, brief.facts))))
     yield event
 
+    model = writer()
     requirements, extractor, vocabulary = Requirements(brief), shipped_extractor(), model.vocabulary
     tree, random = TokenTree(model), np.random.default_rng(seed)
     drafter = Drafter(tree, vocabulary, requirements, random)

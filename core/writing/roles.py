@@ -7,7 +7,8 @@ from roadscribe.core.tone.claims import CLAIMS, mentions_in
 
 US = "us"
 _SELF = re.compile(
-    r"\b(?:we|i|(?:the )?(?:camera|filming|dashcam)(?: vehicle| car)?|vehicle filming|(?:our|my) (?:car|vehicle))\b", re.I
+    r"\b(?:we|i|(?:the )?(?:camera|filming|dashcam)(?: vehicle| car)?|vehicle filming|(?:our|my) (?:car|vehicle))\b",
+    re.I,
 )
 _SELF_AS_OBJECT = re.compile(r"\b(?:of|to|towards?|at|past|before|on|by|near|for|with|from|across|overt\w+|pass\w*) $")
 _NAME = re.compile(r"<name\d+>")
@@ -43,7 +44,9 @@ def _subjects(sentence: str) -> list[tuple[str, int, int]]:
     users = [
         (mention.claim.name, mention.start, mention.end)
         for mention in mentions_in(sentence)
-        if mention.claim.group == "users" and not any(start <= mention.start < end for _, start, end in selves)
+        if mention.claim.group == "users"
+        and not mention.claim.free
+        and not any(start <= mention.start < end for _, start, end in selves)
     ]
     acting = [found for found in selves if not _SELF_AS_OBJECT.search(sentence[: found[1]])]
     names = [(match[0], match.start(), match.end()) for match in _NAME.finditer(sentence)]

@@ -46,14 +46,20 @@ def trim(
         return not requirements.gate.faults(text)
 
     offered = {line.lower(): line for line in lines if len(line) > 3 and line.startswith("#") and allowed(line)}
-    hashtags = [*offered.values(), *NEUTRAL_HASHTAGS][: max(min(len(offered), MAX_HASHTAGS), requirements.brief.planned_hashtags)]
+    hashtags = [*offered.values(), *NEUTRAL_HASHTAGS][
+        : max(min(len(offered), MAX_HASHTAGS), requirements.brief.planned_hashtags)
+    ]
     choices = (list(dict.fromkeys(filter(allowed, structure.emojis(line)))) for line in lines)
     emojis = next(filter(None, choices), [NEUTRAL_EMOJI] * tone.emojis)
     return Trimmings("".join(emojis[:MAX_EMOJIS]), tuple(hashtags))
 
 
 def _sample_lines(
-    tree: TokenTree, draft: Branch, vocabulary: Vocabulary, starts: list[tuple[str, Floats]], random: np.random.Generator
+    tree: TokenTree,
+    draft: Branch,
+    vocabulary: Vocabulary,
+    starts: list[tuple[str, Floats]],
+    random: np.random.Generator,
 ) -> Generator[None, None, list[str]]:
     """One line for each lead, likeliest first; a line that does not end in time is dropped."""
     (line_end,) = vocabulary.encode(script.LINE_END)

@@ -1,0 +1,111 @@
+"""The public functions, and the one place where models are wired in.
+
+`analyzing` and `overlaying` are the generator forms, for callers that show progress or may want to stop.
+"""
+
+from collections.abc import Generator, Sequence
+from functools import cache
+from pathlib import Path
+
+from roadscribe.core import pipeline
+from roadscribe.core.backends.models import Models
+from roadscribe.core.grounding.frames import GroundedFrames, ground
+from roadscribe.core.grounding.overlay import render_overlay
+from roadscribe.core.grounding.strategies import grounding_named
+from roadscribe.core.perception.identity import People, read_gallery
+from roadscribe.core.progress import Progress, Work, finish
+from roadscribe.core.scene.scene import Scene
+from roadscribe.core.settings import load_settings
+from roadscribe.core.tone.controls import Tone
+from roadscribe.core.tone.extractor import shipped_extractor
+from roadscribe.core.tone.reading import Reading
+from roadscribe.core.video.clip import Clip
+from roadscribe.core.video.probe import open_clip
+from roadscribe.core.writing.brief import Source
+from roadscribe.core.writing.chain import stream_caption
+from roadscribe.core.writing.results import Caption, Draft
+
+OVERLAY_SIDE = 1920
+
+
+@cache
+def models() -> Models:
+    return Models(load_settings())
+
+
+def preparing() -> Work[dict[str, str]]:
+    """Fetch, convert and load the models that every caption needs; returns each role's model."""
+    roles, names = ("detector", "face_finder", "vision", "writer"), {}
+    for number, role in enumerate(roles):
+        yield Progress(f"Loading the {role.replace('_', ' ')} model", number / len(roles))
+        names[role.replace("_", " ")] = getattr(models(), role).name
+    return names
+
+
+def analyzing(
+    source: str | Path | Clip | Scene, grounding: str | None = None, people: People | None = None
+) -> Work[Scene]:
+    strategy = grounding_named(grounding or (source.grounding if isinstance(source, Scene) else "auto"))
+    known = source if isinstance(source, Clip | Scene) else open_clip(source)
+    # Photos are read first, so that a bad one is refused before the long work.
+    gallery = (yield from read_gallery(people, models().face_finder, models().face_matcher)) if people else None
+    if isinstance(known, Clip):
+        known = yield from pipeline.analyze_clip(known, strategy, models())
+    elif strategy != known.grounding:
+        known = yield from pipeline.reground(known, strategy, models())
+    return (yield from pipeline.match_people(known, gallery, models())) if gallery else known
+
+
+def analyze(source: str | Path | Clip | Scene, grounding: str | None = None, people: People | None = None) -> Scene:
+    """Find who is where and what happened. Given a Scene, runs only what a new `grounding` or `people` changes."""
+    return finish(analyzing(source, grounding, people))
+
+
+def writing(scene: Scene | str, tone: Tone | None = None, seed: int = 0) -> Generator[Draft | Caption, None, None]:
+    """As `stream`, but yields at every decoding step, changed or not, so that a caller can always stop promptly."""
+    if isinstance(scene, str):
+        source = Source.from_text(scene)
+    else:
+        names = [actor.name for actor in scene.actors if actor.name]
+        facts = [fact.text for fact in scene.facts]
+        source = Source(facts, names, scene.place, scene.date, scene.clip.duration, scene.models)
+    return stream_caption(source, tone or Tone(), seed, lambda: models().writer)
+
+
+def stream(scene: Scene | str, tone: Tone | None = None, seed: int = 0) -> Generator[Draft | Caption, None, None]:
+    """Each stage's text so far, word by word. The last update is the caption that `write` returns."""
+    last = None
+    for update in writing(scene, tone, seed):
+        if update != last and update.text:
+            yield (last := update)
+
+
+def write(scene: Scene | str, tone: Tone | None = None, seed: int = 0) -> Caption:
+    """A checked caption. A string stands for a scene: its sentences or lines are the facts, most important first."""
+    *_, caption = stream(scene, tone, seed)
+    assert isinstance(caption, Caption)
+    return caption
+
+
+def overlaying(
+    scene: Scene, path: str | Path, grounding: str | Sequence[str] | None = None, max_side: int | None = OVERLAY_SIDE
+) -> Work[Path]:
+    names = [grounding] if isinstance(grounding, str) else grounding or [scene.grounding]
+    return render_overlay(scene.clip, scene.actors, [grounding_named(name) for name in names], Path(path), max_side)
+
+
+def overlay(
+    scene: Scene, path: str | Path, grounding: str | Sequence[str] | None = None, max_side: int | None = OVERLAY_SIDE
+) -> Path:
+    """Write the clip with its boxes as MP4. Several groundings stand side by side. No model runs."""
+    return finish(overlaying(scene, path, grounding, max_side))
+
+
+def grounded_frames(scene: Scene) -> list[GroundedFrames]:
+    """The frames and legend of each of the vision model's looks at the scene."""
+    return [ground(scene.clip, scene.actors, grounding_named(scene.grounding), view.times) for view in scene.views]
+
+
+def read_tone(text: str, facts: Sequence[str] = ()) -> Reading:
+    """Measure any caption's tone. `.as_tone()` gives the controls that ask for it."""
+    return shipped_extractor().read(text, facts)

@@ -1,0 +1,78 @@
+"""Asking SmolVLM2 about pictures. Each is encoded once, and all questions share it as a prefix."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Protocol
+
+import cv2
+import numpy as np
+
+from roadscribe.core.backends.language import Branch, Floats, LanguageModel, TokenTree
+from roadscribe.core.backends.seams import Picture
+from roadscribe.core.backends.text import Vocabulary
+from roadscribe.core.progress import Progress, Work
+
+# The model's own size is 512. This costs half as much, and is enough for questions about a whole scene or one crop.
+PICTURE_SIDE = 384
+MAX_DESCRIPTION_TOKENS = 40
+PREFILL_CHUNK = 96
+STAGE = "Looking at the scene"
+
+
+class SmolVLM(LanguageModel, Protocol):
+    def see(self, pixels: Floats) -> Floats: ...
+
+
+class SmolVision:
+    def __init__(self, model: SmolVLM, side: int = PICTURE_SIDE) -> None:
+        self.name = model.name
+        self._model, self._side = model, side
+
+    def look(self, pictures: Sequence[Picture], legend: str = "") -> Work["SmolViewing"]:
+        model, vocabulary = self._model, self._model.vocabulary
+        around, whole = vocabulary.special("<fake_token_around_image>"), vocabulary.special("<global-img>")
+        parts = [model.embed([vocabulary.start, *vocabulary.encode("User:")])]
+        for number, picture in enumerate(pictures):
+            yield Progress(STAGE, number / len(pictures))
+            square = cv2.resize(picture, (self._side, self._side), interpolation=cv2.INTER_AREA)
+            pixels = (square.transpose(2, 0, 1)[None] / 127.5 - 1).astype(np.float32)
+            parts += [model.embed([around, whole]), model.see(pixels), model.embed([around])]
+        prompt = np.concatenate([*parts, model.embed(vocabulary.encode(legend and legend + "\n"))])
+        tree, branch = TokenTree(model), Branch()
+        for first in range(0, len(prompt), PREFILL_CHUNK):
+            yield Progress(STAGE, 1.0)
+            (branch,), _ = tree.grow([(branch, prompt[first : first + PREFILL_CHUNK])])
+        return SmolViewing(tree, branch, vocabulary)
+
+
+class SmolViewing:
+    def __init__(self, tree: TokenTree, seen: Branch, vocabulary: Vocabulary) -> None:
+        self._tree, self._seen, self._vocabulary = tree, seen, vocabulary
+        self._end = vocabulary.special("<end_of_utterance>")
+
+    def choose(self, question: str, answers: Mapping[str, Sequence[str]]) -> dict[str, float]:
+        _, (logits,) = self._tree.grow([(self._seen, self._turn(f"{question} Answer briefly."))])
+        odds = np.exp((logits - logits.max()).astype(np.float64))
+        masses = {
+            answer: float(
+                odds[list({self._vocabulary.encode(f" {w}")[0] for word in words for w in (word, word.title())})].sum()
+            )
+            for answer, words in answers.items()
+        }
+        return {answer: mass / sum(masses.values()) for answer, mass in masses.items()}
+
+    def describe(self, request: str) -> Work[str]:
+        """The first sentence of the likeliest answer; empty if it does not end in time."""
+        branch, pending, tokens = self._seen, self._turn(request), list[int]()
+        for step in range(MAX_DESCRIPTION_TOKENS):
+            yield Progress(STAGE, step / MAX_DESCRIPTION_TOKENS)
+            (branch,), (logits,) = self._tree.grow([(branch, pending)])
+            pending = [int(logits.argmax())]
+            tokens += pending
+            text = self._vocabulary.decode(tokens).strip()
+            if pending == [self._end] or re.search(r"[.!?]$", text):
+                return text
+        return ""
+
+    def _turn(self, text: str) -> list[int]:
+        return [*self._vocabulary.encode(text), self._end, *self._vocabulary.encode("\nAssistant:")]

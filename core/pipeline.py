@@ -1,0 +1,92 @@
+"""The order of the stages, and what each change runs again."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from roadscribe.core.backends.models import Models
+from roadscribe.core.grounding.frames import ground
+from roadscribe.core.grounding.strategies import Grounding
+from roadscribe.core.perception.faces import find_faces
+from roadscribe.core.perception.identity import Gallery, suggest_names
+from roadscribe.core.perception.tracking import track_actors
+from roadscribe.core.progress import Progress, T, Work, relay
+from roadscribe.core.scene.actors import Presence
+from roadscribe.core.scene.attributes import STAGE, view_actor, view_scene
+from roadscribe.core.scene.events import find_events
+from roadscribe.core.scene.facts import View
+from roadscribe.core.scene.happenings import Event
+from roadscribe.core.scene.scene import Scene
+from roadscribe.core.scene.sheet import MAX_PORTRAITS, prominent
+from roadscribe.core.video.clip import Clip
+
+# A long clip's setting can change, so events this far apart get a look each.
+VIEWS_APART_SECONDS = 20
+MAX_VIEWS = MAX_DESCRIBED_ACTORS = 4
+
+
+def analyze_clip(clip: Clip, grounding: Grounding, models: Models) -> Work[Scene]:
+    yield Progress("Loading the models", 0.0)
+    detector, finder, vision = models.detector, models.face_finder, models.vision
+    tracks = yield from track_actors(clip, detector)
+    actors = yield from find_faces(clip, tracks.actors, finder)
+    names = {"detector": detector.name, "faces": finder.name, "vision": vision.name}
+    scene = Scene(clip, tracks.camera, actors, find_events(tracks, clip), (), tracks.shots, grounding, names)
+    views = tuple(View(times, tracks.travelling_at(times[0])) for times in _moments(scene))
+    scene = yield from reground(replace(scene, views=views), grounding, models)
+    if not any(view.is_road for view in scene.views):
+        scene = replace(scene, events=())
+    return (yield from _describe_actors(scene, models))
+
+
+def reground(scene: Scene, grounding: Grounding, models: Models) -> Work[Scene]:
+    """Draw the frames another way and ask the vision model again. Tracks and the user's edits stay."""
+    views = []
+    for number, view in enumerate(scene.views):
+        frames = ground(scene.clip, scene.actors, grounding, view.times)
+        looking = view_scene(frames, scene.actors, view.travelling, models.vision)
+        views.append((yield from _as_part(looking, STAGE, number, len(scene.views))))
+    return replace(scene, views=tuple(views), grounding=grounding).recomposed()
+
+
+def match_people(scene: Scene, gallery: Gallery, models: Models) -> Work[Scene]:
+    actors = yield from suggest_names(scene.clip, scene.actors, gallery, models.face_finder, models.face_matcher)
+    return replace(scene, models={**scene.models, "face matching": models.face_matcher.name}).with_actors(actors)
+
+
+def _moments(scene: Scene) -> list[tuple[float, ...]]:
+    """Two frames a view: as an event begins and just before its peak, or the busiest of each half of a calm clip."""
+    chosen: list[Event] = []
+    for event in _notable(scene.events):
+        if all(abs(event.peak - other.peak) > VIEWS_APART_SECONDS for other in chosen):
+            chosen.append(event)
+    if chosen:
+        return [(max(0.0, min(e.start, e.peak - 1.5)), max(0.01, e.peak - 0.3)) for e in chosen[:MAX_VIEWS]]
+    presence = Presence(prominent(scene.actors, scene.clip))
+    halves = ([scene.clip.duration * (half + step / 16) for step in (4, 5, 3, 6, 2, 7, 1)] for half in (0, 0.5))
+    return [tuple(max(times, key=lambda time: len(presence.at(time))) for times in halves)]
+
+
+def _describe_actors(scene: Scene, models: Models) -> Work[Scene]:
+    hits = {
+        actor.id: event.peak if event.possible_collision else None
+        for event in reversed(_notable(scene.events) or scene.events[:1])
+        for actor in (event.other, event.actor)
+        if actor
+    }
+    if not scene.views[0].is_road:
+        hits = dict.fromkeys(actor.id for actor in prominent(scene.actors, scene.clip)[:MAX_PORTRAITS])
+    ranked = [actor.id for event in scene.events for actor in (event.actor, event.other) if actor]
+    chosen = [actor_id for actor_id in dict.fromkeys([*ranked, *hits]) if actor_id in hits][:MAX_DESCRIBED_ACTORS]
+    actors = {actor.id: actor for actor in scene.actors}
+    for number, actor_id in enumerate(chosen):
+        looking = view_actor(scene.clip, actors[actor_id], models.vision, hit_at=hits[actor_id])
+        actors[actor_id] = yield from _as_part(looking, "Looking at the road users", number, len(chosen))
+    return scene.with_actors(list(actors.values()))
+
+
+def _notable(events: Sequence[Event]) -> list[Event]:
+    return [event for event in events if event.severity != "routine"]
+
+
+def _as_part(work: Work[T], stage: str, number: int, count: int) -> Work[T]:
+    return relay(work, lambda _: Progress(stage, (number + 0.5) / count))

@@ -1,0 +1,89 @@
+"""The names that `import roadscribe` offers. The page and the command use these too."""
+
+from roadscribe.core.api import (
+    analyze,
+    analyzing,
+    grounded_frames,
+    overlay,
+    overlaying,
+    preparing,
+    read_tone,
+    stream,
+    write,
+    writing,
+)
+from roadscribe.core.errors import ClipError, ModelError, RoadscribeError, SceneError, SettingsError, ToneError
+from roadscribe.core.grounding.drawing import COLOURS, colour_of
+from roadscribe.core.grounding.frames import GroundedFrames
+from roadscribe.core.grounding.strategies import GROUNDINGS
+from roadscribe.core.progress import Progress, Work, finish
+from roadscribe.core.scene.actors import Actor
+from roadscribe.core.scene.facts import Fact, clock
+from roadscribe.core.scene.happenings import Event
+from roadscribe.core.scene.scene import ROLES, Scene
+from roadscribe.core.scene.storage import load_scene
+from roadscribe.core.settings import ASSETS, Settings, load_settings
+from roadscribe.core.tone.controls import BANDS, MAX_CHOICES, MAX_WORDS, MIN_WORDS, Tone, band
+from roadscribe.core.tone.presets import PRESETS, load_preset, save_preset
+from roadscribe.core.tone.reading import Reading
+from roadscribe.core.tone.vocabulary import COMMON_TRAITS, STYLES, TRAITS
+from roadscribe.core.video.clip import Clip
+from roadscribe.core.video.example import OPEN_CLIPS, download_example, example_clip
+from roadscribe.core.video.probe import open_clip
+from roadscribe.core.writing.results import Caption, Draft
+
+__all__ = [
+    "ASSETS",
+    "BANDS",
+    "COLOURS",
+    "COMMON_TRAITS",
+    "GROUNDINGS",
+    "MAX_CHOICES",
+    "MAX_WORDS",
+    "MIN_WORDS",
+    "OPEN_CLIPS",
+    "PRESETS",
+    "ROLES",
+    "STYLES",
+    "TRAITS",
+    "Actor",
+    "Caption",
+    "Clip",
+    "ClipError",
+    "Draft",
+    "Event",
+    "Fact",
+    "GroundedFrames",
+    "ModelError",
+    "Progress",
+    "Reading",
+    "RoadscribeError",
+    "Scene",
+    "SceneError",
+    "Settings",
+    "SettingsError",
+    "Tone",
+    "ToneError",
+    "Work",
+    "analyze",
+    "analyzing",
+    "band",
+    "clock",
+    "colour_of",
+    "download_example",
+    "example_clip",
+    "finish",
+    "grounded_frames",
+    "load_preset",
+    "load_scene",
+    "load_settings",
+    "open_clip",
+    "overlay",
+    "overlaying",
+    "preparing",
+    "read_tone",
+    "save_preset",
+    "stream",
+    "write",
+    "writing",
+]

@@ -1,0 +1,100 @@
+"""What it looks like: closed questions to the vision model, of which only confident answers are kept."""
+
+import re
+import tomllib
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from roadscribe.core.backends.seams import Picture, Viewing, VisionModel
+from roadscribe.core.grounding.frames import GroundedFrames
+from roadscribe.core.progress import Progress, Work
+from roadscribe.core.scene.actors import PEOPLE, Actor, Sighting, area
+from roadscribe.core.scene.facts import Answer, View
+from roadscribe.core.settings import ASSETS
+from roadscribe.core.tone.claims import mentions_in
+from roadscribe.core.video.clip import Clip
+from roadscribe.core.video.decode import frames_at
+
+QUESTIONS = tomllib.loads((ASSETS / "prompts" / "questions.toml").read_text(encoding="utf-8"))
+DESCRIBE = "Describe what happens in one short sentence."
+STAGE = "Looking at the scene"
+# On a crop smaller than this the model makes things up.
+MIN_CROP_PIXELS = 40
+CROP_MARGIN = 1.25
+CROP_SOURCE_SIDE = 1920
+
+_ABOUT_THE_MARKS = re.compile(
+    r"\b(box(es)?|rectangles?|squares?|label\w*|highlight\w*|outlin\w+|[PVA]\d+)\b", re.IGNORECASE
+)
+_FRAMING = re.compile(
+    r"^(in (the|this) (image|video|picture)s?,|(the|this) (image|video|picture)s? (shows?|depicts?))\s*", re.I
+)
+
+
+def view_scene(frames: GroundedFrames, actors: Sequence[Actor], travelling: bool, vision: VisionModel) -> Work[View]:
+    viewing = yield from vision.look(frames.pictures, frames.legend)
+    answers = yield from _ask(viewing, "scene", ("road", "indoors"))
+    view = View(frames.times, travelling, answers)
+    if view.is_road:
+        return replace(view, answers=answers | (yield from _ask(viewing, "scene", ("light", "weather", "place"))))
+    description = yield from viewing.describe(DESCRIBE)
+    return replace(view, description=checked_description(description, actors))
+
+
+def view_actor(clip: Clip, actor: Actor, vision: VisionModel, *, hit_at: float | None = None) -> Work[Actor]:
+    """The actor with its colour and type. Crops carry no boxes, whose colours would be taken for the actor's."""
+    if actor.kind in ("animal", "train") or not (crop := _crop(clip, actor.track)).size:
+        return actor
+    viewing = yield from vision.look([crop])
+    if actor.kind in PEOPLE:
+        answers = yield from _ask(viewing, "person", ("colour",))
+    else:
+        answers = yield from _ask(viewing, "vehicle", ("colour", "type"), actor.kind)
+        if hit_at is not None and (after := _crop(clip, [one for one in actor.track if one.time > hit_at])).size:
+            answers |= yield from _ask((yield from vision.look([after])), "vehicle", ("damage",), actor.kind)
+    said = {topic: answer.value for topic, answer in answers.items()}
+    subtype = "van" if said.get("type") == "van" else actor.subtype
+    return replace(actor, colour=said.get("colour"), subtype=subtype, damaged=said.get("damage") == "yes")
+
+
+def checked_description(description: str, actors: Sequence[Actor]) -> str | None:
+    """The model's own sentence, unless it is about our boxes or holds a road user or harm that the tracks lack."""
+    tracked = {word for actor in actors for word in (actor.kind, actor.subtype) if word}
+    if tracked & PEOPLE:
+        tracked |= {"person", "man", "woman", "child", "stranger"}
+    stated = [mention.claim for mention in mentions_in(description) if mention.claim.group in ("users", "harm")]
+    text = _FRAMING.sub("", description)
+    if not text or _ABOUT_THE_MARKS.search(text) or any(not {c.name, *c.implied_by} & tracked for c in stated):
+        return None
+    return text[0].upper() + text[1:]
+
+
+def _ask(viewing: Viewing, group: str, topics: Sequence[str], kind: str = "") -> Work[dict[str, Answer]]:
+    kept = {}
+    for number, topic in enumerate(topics):
+        yield Progress(STAGE, number / len(topics))
+        question = QUESTIONS[group][topic]
+        odds = viewing.choose(question["ask"].format(kind=kind), question["answers"])
+        best = max(odds, key=odds.__getitem__)
+        if odds[best] >= question["keep_from"]:
+            kept[topic] = Answer(best, round(odds[best], 2))
+    return kept
+
+
+def _crop(clip: Clip, sightings: Sequence[Sighting]) -> Picture:
+    """The clearest sighting, square and with some context; empty if none is large enough."""
+
+    def clarity(sighting: Sighting) -> float:
+        x1, y1, x2, y2 = sighting.box
+        whole = min(x1, y1, clip.width - x2, clip.height - y2) > 0.01 * clip.width
+        return float(area(sighting.box) ** 0.5 * sighting.confidence**2 * (1 if whole else 0.5))
+
+    best = max(sightings, key=clarity, default=None)
+    if not best or area(best.box) < MIN_CROP_PIXELS**2:
+        return np.zeros((0, 0, 3), dtype=np.uint8)
+    (frame,) = frames_at(clip, [best.time], max_side=CROP_SOURCE_SIDE)
+    x1, y1, x2, y2 = np.array(best.box) * frame.picture.shape[1] / clip.width
+    half, x, y = CROP_MARGIN * max(x2 - x1, y2 - y1) / 2, (x1 + x2) / 2, (y1 + y2) / 2
+    return frame.picture[max(0, int(y - half)) : int(y + half), max(0, int(x - half)) : int(x + half)]

@@ -1,0 +1,47 @@
+"""Facts, and the observations that they are written from."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+MAX_FACT_CHARACTERS = 500
+
+FactSource = Literal["tracks", "vision", "user"]
+
+
+@dataclass(frozen=True)
+class Fact:
+    """One plain sentence. `key` stays the same when the sentence is corrected or an actor renamed."""
+
+    key: str
+    text: str
+    source: FactSource
+    confidence: float
+    time: float | None = None
+
+
+@dataclass(frozen=True)
+class Answer:
+    value: str
+    confidence: float
+
+
+@dataclass(frozen=True)
+class View:
+    """One look of the vision model at the whole scene, with the answers that it was sure of."""
+
+    times: tuple[float, ...]
+    travelling: bool
+    answers: dict[str, Answer] = field(default_factory=dict)
+    description: str | None = None
+
+    @property
+    def is_road(self) -> bool:
+        return self.says("road") == "yes" or (self.says("road") is None and self.says("indoors") != "yes")
+
+    def says(self, topic: str) -> str | None:
+        return self.answers[topic].value if topic in self.answers else None
+
+
+def clock(seconds: float) -> str:
+    """A player's time, such as 0:04."""
+    return f"{int(seconds) // 60}:{int(seconds) % 60:02d}"

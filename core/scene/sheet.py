@@ -1,0 +1,145 @@
+"""The fact sheet: what a careful witness would say, most important first."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from statistics import fmean, median
+
+from roadscribe.core.scene import phrases
+from roadscribe.core.scene.actors import PEOPLE, Actor, Presence, area
+from roadscribe.core.scene.facts import Fact, View, clock
+from roadscribe.core.scene.happenings import Camera, Event
+from roadscribe.core.video.clip import Clip
+
+MAX_LATER_EVENTS = 3
+MAX_PORTRAITS = 2
+# Only a track this sure and this large is said to be in view.
+SURE_CONFIDENCE, SURE_SHARE = 0.9, 0.002
+
+PLACES = {"street": "a town street", "highway": "a highway", "country": "a country road", "car_park": "a car park"}
+PLACES |= {"tunnel": "a tunnel"}
+CONDITIONS = {"day": "It is daytime.", "night": "It is night.", "sunny": "It is sunny.", "fog": "It is foggy."}
+CONDITIONS |= {"overcast": "The sky is overcast.", "rain": "The road is wet.", "snow": "There is snow on the ground."}
+
+
+@dataclass(frozen=True)
+class Observations:
+    clip: Clip
+    camera: Camera
+    actors: tuple[Actor, ...]
+    # Most important first.
+    events: tuple[Event, ...]
+    views: tuple[View, ...]
+
+
+def compose(seen: Observations) -> list[Fact]:
+    lead = seen.events[0] if seen.events and seen.events[0].severity != "routine" else None
+    view = min(seen.views, key=lambda view: abs(view.times[-1] - lead.peak)) if lead else seen.views[0]
+    if not view.is_road:
+        return list(_off_road(seen, view))
+    later = [event for event in seen.events if event is not lead and (not lead or event.severity != "routine")]
+    later = later[:MAX_LATER_EVENTS]
+    told = {a.id for event in (lead, *later) if event for a in (event.actor, event.other) if a}
+    named = [_portrait(actor, seen.clip, on_road=True) for actor in seen.actors if actor.name and actor.id not in told]
+    opening = list(_lead(lead, seen.camera)) if lead else [_calm(view, seen.camera)]
+    happenings = [event_fact(event, seen.camera) for event in later]
+    place = [
+        _from_view(view, "place", f"The setting is {PLACES[value]}.")
+        for value in [view.says("place")]
+        if value and lead
+    ]
+    conditions = [
+        _from_view(view, topic, CONDITIONS[value]) for topic in ("light", "weather") if (value := view.says(topic))
+    ]
+    others = list(_crowd(seen, view, leave_out=told | {actor.id for actor in seen.actors if actor.name}))
+    if lead:
+        return [*opening, *named, *place, *conditions, *happenings, *others]
+    return [*opening, *named, *happenings, *others, *conditions]
+
+
+def event_key(event: Event) -> str:
+    return f"event {event.peak:.2f} {event.actor.id if event.actor else 'us'}"
+
+
+def event_fact(event: Event, camera: Camera) -> Fact:
+    clause = phrases.event_clause(event, with_us=camera == "moving")
+    return Fact(
+        event_key(event), phrases.sentence(f"at {clock(event.peak)} {clause}"), "tracks", event.confidence, event.peak
+    )
+
+
+def _lead(event: Event, camera: Camera) -> Iterator[Fact]:
+    yield event_fact(event, camera)
+    sequels = {
+        "It may be a collision.": event.possible_collision or event.kind == "possible_collision",
+        "We stop.": event.then_stops and camera == "moving",
+        "The camera jolts.": event.jolt and (event.actor is not None or event.kind != "possible_collision"),
+    }
+    for text in (text for text, holds in sequels.items() if holds):
+        yield Fact(f"{event_key(event)} {text.split()[-1].rstrip('.')}", text, "tracks", event.confidence, event.peak)
+    if event.actor and event.actor.damaged:
+        text = f"The {phrases.noun(event.actor)} shows visible damage."
+        yield Fact(f"damage {event.actor.id}", text, "vision", event.confidence, event.end)
+
+
+def _calm(view: View, camera: Camera) -> Fact:
+    place = PLACES.get(view.says("place") or "", "a road")
+    enclosed = view.says("place") in ("car_park", "tunnel")
+    if camera == "moving" and view.travelling:
+        clause = f"we travel {'through' if enclosed else 'along'} {place}"
+    else:
+        clause = f"the camera watches {place}"
+    return Fact("calm", phrases.sentence(f"{clause}, and nothing unusual happens"), "tracks", 0.8, view.times[0])
+
+
+def _off_road(seen: Observations, view: View) -> Iterator[Fact]:
+    crowd = list(_crowd(seen, view))
+    named = [actor for actor in seen.actors if actor.name]
+    yield from (_portrait(actor, seen.clip, on_road=False) for actor in named)
+    if view.description:
+        yield Fact("description", view.description, "vision", 0.6, view.times[0])
+    yield from crowd
+    if not (named or view.description or crowd):
+        yield Fact("empty", "No road, person or vehicle is clearly in view.", "tracks", 0.8, view.times[0])
+    for actor in [actor for actor in seen.actors if actor.colour and not actor.name][:MAX_PORTRAITS]:
+        yield _portrait(actor, seen.clip, on_road=False)
+    if view.says("indoors"):
+        yield _from_view(view, "indoors", f"The scene is {'indoors' if view.says('indoors') == 'yes' else 'outdoors'}.")
+
+
+def _portrait(actor: Actor, clip: Clip, *, on_road: bool) -> Fact:
+    across = [(one.box[0] + one.box[2]) / 2 / clip.width for one in actor.track]
+    if abs(across[-1] - across[0]) > 0.4 and not on_road:
+        doing = "moves from left to right" if across[-1] > across[0] else "moves from right to left"
+    else:
+        doing = "is on the left" if max(across) < 0.5 else "is on the right" if min(across) > 0.5 else "is in view"
+    text = phrases.sentence(f"{phrases.actor_phrase(actor, on_road=on_road)} {doing}")
+    return Fact(f"actor {actor.id}", text, "tracks", round(_sureness(actor), 2), actor.start)
+
+
+def _crowd(seen: Observations, view: View, leave_out: set[str] | None = None) -> Iterator[Fact]:
+    """Those in view together at one time, so that a broken track is not counted twice."""
+    sure = [
+        a
+        for a in prominent(seen.actors, seen.clip)
+        if a.id not in (leave_out or ()) and (view.is_road or a.kind in PEOPLE)
+    ]
+    presence = Presence(sure)
+    time = max(view.times, key=lambda time: len(presence.at(time)))
+    if together := [actor for actor, _ in presence.at(time)]:
+        clause = f"{phrases.crowd_clause(together, on_road=view.is_road)} {'also ' * bool(leave_out)}in view"
+        yield Fact("in view", phrases.sentence(clause), "tracks", round(min(map(_sureness, together)), 2), time)
+
+
+def prominent(actors: Sequence[Actor], clip: Clip) -> list[Actor]:
+    """The actors that are sure and large enough to speak of, the most on screen first."""
+    sizes = {actor.id: fmean(area(one.box) for one in actor.track) / (clip.width * clip.height) for actor in actors}
+    sure = (actor for actor in actors if _sureness(actor) >= SURE_CONFIDENCE and sizes[actor.id] >= SURE_SHARE)
+    return sorted(sure, key=lambda actor: -sizes[actor.id] * (actor.end - actor.start))
+
+
+def _sureness(actor: Actor) -> float:
+    return median(one.confidence for one in actor.track)
+
+
+def _from_view(view: View, topic: str, text: str) -> Fact:
+    return Fact(topic, text, "vision", view.answers[topic].confidence, view.times[0])

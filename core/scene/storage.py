@@ -1,0 +1,49 @@
+"""Scenes as versioned JSON. Events name their actors by id."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from roadscribe.core.documents import read_document, write_document
+from roadscribe.core.errors import SceneError
+from roadscribe.core.scene.scene import Scene
+
+KIND, VERSION = "scene", 1
+MAX_MEGABYTES = 200
+
+_SCENE = TypeAdapter(Scene)
+
+
+def scene_to_dict(scene: Scene) -> dict[str, Any]:
+    fields: dict[str, Any] = _SCENE.dump_python(scene, mode="json")
+    for event in fields["events"]:
+        event.update({part: event[part]["id"] for part in ("actor", "other") if event[part]})
+    return {"format": f"roadscribe {KIND}", "version": VERSION, **fields, "dropped": sorted(scene.dropped)}
+
+
+def save_scene(scene: Scene, path: Path) -> Path:
+    if path.resolve() == scene.clip.path.resolve():
+        raise SceneError(f"{path} is the clip itself; save the scene under another name.")
+    return write_document(scene_to_dict(scene), path, SceneError)
+
+
+def load_scene(path: str | Path) -> Scene:
+    """Needs no model, and no clip until something is drawn."""
+    scene = read_document(Path(path), KIND, VERSION, _from_dict, SceneError, MAX_MEGABYTES)
+    beside = Path(path).with_name(scene.clip.path.name)
+    if not scene.clip.path.exists() and beside.is_file():  # The two were moved together.
+        return replace(scene, clip=replace(scene.clip, path=beside.resolve()))
+    return scene
+
+
+def _from_dict(fields: dict[str, Any]) -> Scene:
+    actors = {None: None, **{actor["id"]: actor for actor in fields["actors"]}}
+    events = [
+        {**event, "actor": actors[event["actor"]], "other": actors[event.get("other")]} for event in fields["events"]
+    ]
+    scene = _SCENE.validate_python({**fields, "events": events})
+    if not scene.views or not all(view.times for view in scene.views):
+        raise ValueError("it has no view of the clip")
+    return scene

@@ -35,13 +35,17 @@ def is_road_user(track: Sequence[Seen], motion: Motion, clip: Clip) -> bool:
         believed = believed and len(track) >= 3 and float(np.median(confidences)) > SURE
     parked_bike = all(label in BIKES for label in labels)
     passenger = sum(one.in_vehicle for one in track) > 0.6 * len(track)
-    return believed and not parked_bike and not passenger and not _rides_with_us(track, motion, clip)
+    cabin = sum(one.label in MOTORS and one.box[2] - one.box[0] > 0.93 * clip.width for one in track) > len(track) / 2
+    return believed and not (parked_bike or passenger or cabin or _rides_with_us(track, motion, clip))
 
 
 def _rides_with_us(track: Sequence[Seen], motion: Motion, clip: Clip) -> bool:
-    """A mirror, an ornament or a corner of the bonnet: low in the picture, and unmoved by our travel."""
+    """An ornament, a logo or a corner of the bonnet: at the picture's rim, and unmoved by our travel."""
     boxes = np.array([one.box for one in track if motion.travelling_at(one.time)])
-    if len(boxes) < 4 or np.median(boxes[:, 1]) < 0.55 * clip.height or np.median(boxes[:, 3]) < 0.85 * clip.height:
+    if len(boxes) < 4:
+        return False
+    _, top, _, bottom = np.median(boxes, axis=0) / clip.height
+    if not (bottom < 0.25 or (top > 0.55 and bottom > 0.85)):
         return False
     spread = np.median(np.abs(boxes - np.median(boxes, axis=0)), axis=0)
     return bool(np.median(spread) < 0.006 * view_width(clip.width, clip.height))

@@ -1,10 +1,13 @@
 """The camera's own movement between two frames, from sparse optical flow on small grey copies."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from roadscribe.core.backends.seams import Picture
+from roadscribe.core.scene.actors import Box
 from roadscribe.core.scene.motion import Step, view_width
 
 Grey = NDArray[np.uint8]
@@ -28,9 +31,9 @@ def small_grey(picture: Picture) -> Grey:
     return np.asarray(grey, dtype=np.uint8)
 
 
-def measure_step(before: Grey, after: Grey, time: float, seconds: float) -> Step | None:
-    """None where too little can be followed: darkness, a wiper, a blank picture."""
-    start, end = _follow(before, after)
+def measure_step(before: Grey, after: Grey, time: float, seconds: float, road_users: Sequence[Box] = ()) -> Step | None:
+    """None where too little can be followed: darkness, a wiper. `road_users` are in shares of the picture."""
+    start, end = _follow(before, after, road_users)
     if len(start) < MIN_POINTS:
         return None
     flow = end - start
@@ -59,8 +62,14 @@ def measure_step(before: Grey, after: Grey, time: float, seconds: float) -> Step
     )
 
 
-def _follow(before: Grey, after: Grey) -> tuple[Points, Points]:
+def _follow(before: Grey, after: Grey, road_users: Sequence[Box]) -> tuple[Points, Points]:
     start = _corners(before[: round(len(before) * SCENERY_SHARE)])
+    x, y = (start / before.shape[::-1]).T
+    scenery = np.ones(len(start), dtype=bool)
+    for x1, y1, x2, y2 in road_users:
+        # The boxes may be half a second old.
+        scenery &= (np.abs(x - (x1 + x2) / 2) > 0.75 * (x2 - x1)) | (np.abs(y - (y1 + y2) / 2) > 0.6 * (y2 - y1))
+    start = start[scenery]
     if not len(start):
         return start, start
     end, found = _lucas_kanade(before, after, start)

@@ -92,8 +92,12 @@ def _distinct(seen: list[Seen]) -> list[Seen]:
 
 
 def _repeats(one: Seen, surer: Seen) -> bool:
-    part = intersection(one.box, surer.box) > 0.85 * area(one.box) and area(one.box) > 0.2 * area(surer.box)
-    return overlap(one.box, surer.box) > DUPLICATE_OVERLAP or (part and one.confidence < 0.85)
+    smaller, larger = sorted((area(one.box), area(surer.box)))
+    nested = (
+        intersection(one.box, surer.box) > 0.85 * smaller
+        and smaller > (0.2 if area(one.box) == smaller else 0.35) * larger
+    )
+    return overlap(one.box, surer.box) > DUPLICATE_OVERLAP or (nested and one.confidence < 0.85)
 
 
 def _sits_in(person: Box, vehicle: Box) -> bool:

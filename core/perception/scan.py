@@ -12,6 +12,7 @@ from roadscribe.core.perception.flow import Grey, measure_step, small_grey
 from roadscribe.core.perception.moments import DENSE_SECONDS, dense_windows
 from roadscribe.core.perception.road_users import Seen, road_users
 from roadscribe.core.progress import Progress, Work
+from roadscribe.core.scene.actors import Box
 from roadscribe.core.scene.motion import Motion, Step
 from roadscribe.core.video.clip import Clip
 from roadscribe.core.video.decode import Frame, read_frames
@@ -71,7 +72,7 @@ def _sweep(clip: Clip, detector: Detector, looks_a_second: float, share: float) 
             if before is None:
                 before = frame.time, grey
             elif not _is_repeat(grey, before[1], seconds := frame.time - before[0]):
-                if step := measure_step(before[1], grey, frame.time, seconds):
+                if step := measure_step(before[1], grey, frame.time, seconds, eye.near_boxes):
                     steps.append(step)
                 before = frame.time, grey
             if index % stride == 0 or frame.time == last:
@@ -91,8 +92,14 @@ class _Eye:
     def __init__(self, clip: Clip, detector: Detector) -> None:
         self._size, self._detector = (clip.width, clip.height), detector
         self._grey: Grey | None = None
+        self.near_boxes: list[Box] = []
 
     def look(self, frame: Frame, grey: Grey) -> list[Seen]:
         if self._grey is None or np.count_nonzero(cv2.absdiff(grey, self._grey) > CHANGED_LEVELS) >= CHANGED_PIXELS:
             self._grey, self._detections = grey, self._detector.detect(frame.picture)
-        return road_users(self._detections, frame.picture, frame.time, self._size)
+        seen = road_users(self._detections, frame.picture, frame.time, self._size)
+        width, height = self._size
+        sure = (one.box for one in seen if one.confidence > 0.8)
+        shares = ((x1 / width, y1 / height, x2 / width, y2 / height) for x1, y1, x2, y2 in sure)
+        self.near_boxes = [box for box in shares if box[3] - box[1] > 0.15 and box[2] - box[0] < 0.8]
+        return seen

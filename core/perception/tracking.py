@@ -7,17 +7,17 @@ from dataclasses import dataclass
 from roadscribe.core.backends.seams import Detector
 from roadscribe.core.perception.close_looks import close_looks
 from roadscribe.core.perception.false_boxes import is_own_vehicle, is_road_user
-from roadscribe.core.perception.kinds import kind_of
+from roadscribe.core.perception.kinds import kind_of, with_hidden_riders
 from roadscribe.core.perception.linking import Linker, Track
 from roadscribe.core.perception.road_users import MOTORS, Seen
 from roadscribe.core.perception.scan import STAGE, Scan, scan_clip
 from roadscribe.core.progress import Progress, Work
 from roadscribe.core.scene.actors import PEOPLE, VEHICLES, Actor, Sighting
 from roadscribe.core.scene.happenings import Camera
-from roadscribe.core.scene.motion import Motion, camera_of
+from roadscribe.core.scene.motion import JOURNEY, Motion, camera_of
 from roadscribe.core.video.clip import Clip
 
-BONNET_SHARE = 0.3
+BONNET_SHARE = 0.2
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,11 @@ class Tracks:
     shots: tuple[tuple[float, float], ...]
     camera: Camera
     motion: Motion
+
+    @property
+    def faces_back(self) -> bool:
+        """A rear camera, from which the scenery recedes."""
+        return self.camera == "moving" and sum(self.motion.travel()) < -JOURNEY
 
     def travelling_at(self, seconds: float) -> bool:
         """False for a dashcam that waits at a light, and for any camera that is not on a vehicle."""
@@ -51,11 +56,13 @@ def link_actors(scan: Scan, clip: Clip, detector: Detector) -> Work[Tracks]:
                 yield Progress(STAGE, 1.0)
             tracks += linker.tracks()
     bonnets = sum(any(is_own_vehicle(one, clip) for one in seen) for seen in scan.looks.values())
-    camera = camera_of(scan.motion, shows_bonnet=bonnets > BONNET_SHARE * len(times))
     tracks = [track for track in tracks if is_road_user(track, scan.motion, clip)]
     tracks.sort(key=lambda track: (track[0].time, track[0].box[0]))
     enlarged = yield from close_looks(tracks, clip, detector)
-    return Tracks(_actors(tracks, enlarged), scan.shots, camera, scan.motion)
+    actors = with_hidden_riders(_actors(tracks, enlarged), scan.motion, clip)
+    traffic = any(actor.kind not in ("pedestrian", "animal", "train") for actor in actors)
+    camera = camera_of(scan.motion, shows_bonnet=bonnets > BONNET_SHARE * len(times), shows_traffic=traffic)
+    return Tracks(actors, scan.shots, camera, scan.motion)
 
 
 def _actors(tracks: list[Track], enlarged: dict[int, list[Seen]]) -> tuple[Actor, ...]:

@@ -8,7 +8,7 @@ from scipy.signal import find_peaks
 from roadscribe.core.scene.actors import VEHICLES
 from roadscribe.core.scene.course import Course, Series, ramp
 from roadscribe.core.scene.happenings import Event, EventKind, Severity, Side
-from roadscribe.core.scene.motion import JOLT, Motion
+from roadscribe.core.scene.motion import EMERGENCY_STOP, HARD_STOP, JOLT, Motion
 
 HALF_WIDTH = 0.9  # Of our own vehicle, in metres.
 LEAD_SECONDS, TAIL_SECONDS = 2.0, 0.7
@@ -19,7 +19,7 @@ VERY_CLOSE_METRES = 3.6
 def encounters(course: Course, motion: Motion) -> Iterator[Event]:
     danger = _danger(course)
     peaks = find_peaks(np.pad(danger, 1), height=0.08, prominence=0.08)[0] - 1
-    for index in peaks:
+    for index in (*peaks, *_entries(course)):
         if event := _encounter(course, motion, int(index), float(danger[index])):
             yield event
     if event := _overtaking(course, motion) or _presence(course, motion):
@@ -34,13 +34,28 @@ def _danger(course: Course) -> Series:
     if course.actor.kind in VEHICLES:
         # A long vehicle's far end looks nearer our line than it is. One that we will pass slides outward.
         bearing = np.maximum(np.maximum(course.left, -course.right), 0)
-        clearance = course.gap + 8 * course.rate(bearing).clip(0) - 0.3 * inward.clip(0)
+        clearance = course.gap + 8 * course.rate(bearing).clip(0) - 0.3 * inward.clip(0, 3)
         urgency = np.maximum(ramp(growth, 0.25, 0.8), ramp(inward, 0.7, 3) * ramp(growth, -0.2, 0.1))
     else:
-        clearance = course.gap - 0.4 * inward.clip(0)
+        clearance = course.gap - 0.3 * inward.clip(0, 3)
         urgency = np.maximum(ramp(growth, 0.15, 0.9), ramp(inward, 0.5, 2.2) * ramp(growth, -0.3, 0.0))
     near = ramp(np.log(course.distance), np.log(10), np.log(2.8))
+    # Whatever is this near and on the ground reaches below the picture's middle.
+    near *= ramp(course.bottom, 0, 0.04)
     return near * ramp(clearance, HALF_WIDTH + 1.1, HALF_WIDTH - 0.4) * urgency
+
+
+def _entries(course: Course) -> Iterator[int]:
+    """The sightings at which the actor, lately well aside, is first in our path."""
+    outside = -np.inf
+    for index, (time, gap, distance) in enumerate(zip(course.time, course.gap, course.distance, strict=True)):
+        if gap > HALF_WIDTH + 0.3:
+            outside = time
+        elif gap < 0.3 and time - outside < LEAD_SECONDS:
+            outside = -np.inf
+            turned = np.ptp(course.turned[course.during(time - LEAD_SECONDS, time)])
+            if distance < 15 and turned < 0.12 and index >= 3:
+                yield index
 
 
 def _encounter(course: Course, motion: Motion, index: int, danger: float) -> Event | None:
@@ -56,10 +71,16 @@ def _encounter(course: Course, motion: Motion, index: int, danger: float) -> Eve
     weight = 1.0 if under_way or closing > 0.5 or jolt > JOLT else 0.3
     score = danger * weight * (1 + 0.6 * (stop is not None) + 0.6 * float(ramp(jolt, 2, 6)))
     kind, side = _manoeuvre(course, motion, span, index)
-    if kind is None:
+    if kind in ("crosses", "cuts_in", "on_road"):
+        # Stopping hard for someone in our path says what distance alone does not.
+        score += 0.1 * float(ramp(course.distance[index], 15, 3))
+        score += INCIDENT * float(ramp(motion.pace_before(stop), HARD_STOP / 2, EMERGENCY_STOP)) if stop else 0
+    # Driving past parked cars is one long run of near things that grow fast.
+    if kind is None or (score < NOTABLE and kind not in ("crosses", "cuts_in")):
         return None
     very_close = bool(course.distance[index] < VERY_CLOSE_METRES and course.gap[index] < HALF_WIDTH + 0.3)
     severity: Severity = "incident" if score >= INCIDENT else "notable" if score >= NOTABLE else "routine"
+    # Of the pieces that one crash leaves, the track that shows the approach is the one to believe.
     return Event(
         kind=kind,
         actor=course.actor,
@@ -68,7 +89,7 @@ def _encounter(course: Course, motion: Motion, index: int, danger: float) -> Eve
         peak=peak,
         end=float(course.time[span][-1]),
         severity=severity,
-        confidence=score / (score + INCIDENT),
+        confidence=score / (score + INCIDENT) * (0.75 + 0.25 * float(ramp(peak - course.time[0], 0.3, 1.3))),
         very_close=very_close,
         jolt=jolt > JOLT,
         then_stops=stop is not None,
@@ -82,32 +103,38 @@ def _manoeuvre(course: Course, motion: Motion, span: slice, index: int) -> tuple
     """The most telling thing that is surely true of the approach, and the side that it comes from."""
     approach = slice(span.start, index + 1)
     origin = float(np.median(course.offset[approach][:3]))
-    side: Side = "ahead" if abs(origin) < 1.3 else "left" if origin < 0 else "right"
+    in_lane = np.median(course.gap[approach][:3]) < 0.7 * HALF_WIDTH
+    side: Side = "ahead" if in_lane else "left" if origin < 0 else "right"
+    seconds = course.time[index] - course.time[span.start]
+    closed = float(np.median(course.distance[approach][:3]) - course.distance[index])
     drift = -np.sign(origin) * course.drift[span]
-    inward = float(np.max(drift) - np.median(drift[:2]))
+    # A bend, or a camera that points a little aside, turns some of the approach into seeming drift.
+    inward = float(np.max(drift) - np.median(drift[:2])) - 0.15 * max(closed, 0)
     reaches_path = course.gap[span].min() < HALF_WIDTH
     vehicle = course.actor.kind in VEHICLES
-    if side != "ahead" and inward > 1.2:
+    if not in_lane and inward > 0.9:
         passes_over = (np.sign(origin) * course.offset[span]).min() < -0.5
-        whole = course.aspect[approach][~course.at_edge[approach]]
-        side_on = len(whole) > 0 and np.percentile(whole, 75) > (2.0 if vehicle else 0.8)
-        on_foot = course.actor.kind in ("pedestrian", "animal")
-        if (passes_over and inward > (4 if vehicle else 2)) or (side_on and inward > 2) or (on_foot and reaches_path):
+        whole = course.aspect[span][~course.at_edge[span]]
+        shape = float(np.median(whole)) / (2.0 if vehicle else 0.8) if len(whole) else 0.0  # Above 1 when side-on.
+        if course.actor.kind in ("pedestrian", "animal"):
+            if reaches_path:
+                return "crosses", side
+        elif inward > 1.8 and shape > (0.85 if passes_over else 1):
             return "crosses", side
-        if reaches_path:
+        elif reaches_path and closed < 3 * inward:
             return "cuts_in", side
-    seconds = course.time[index] - course.time[span.start]
-    closed = float(course.distance[approach][:3].max() - course.distance[index])
     if side == "ahead" and seconds > 0.6:
         # The most that our own speed could be, as the scenery is seldom further than this.
         our_speed = 3 + 60 * abs(motion.pace(course.time[span.start], course.time[index]) or 1)
         if closed / seconds > 2 * our_speed:
             return "oncoming", side
-    if course.gap[index] > HALF_WIDTH and course.at_edge[span][-1] and course.distance[index] < 5:
+    bearing = course.gap[span] * course.scale[span]
+    slides_out = course.at_edge[span][-1] and bearing[-1] > bearing.min() + 0.08 and inward < 0.9
+    if slides_out and HALF_WIDTH < course.gap[index] and course.distance[index] < 5:
         return "passes_close", "left" if course.offset[index] < 0 else "right"
-    if closed > 0.3 * course.distance[index]:
+    if inward > 0.9 or (closed > 0.3 * course.distance[index] and course.gap[index] < HALF_WIDTH + 0.9):
         return "closes_fast", side
-    return None if vehicle else "on_road", side
+    return None if vehicle or not reaches_path else "on_road", side
 
 
 def _overtaking(course: Course, motion: Motion) -> Event | None:
@@ -129,7 +156,7 @@ def _overtaking(course: Course, motion: Motion) -> Event | None:
 
 def _presence(course: Course, motion: Motion) -> Event | None:
     """Someone on foot, or an animal, straight ahead of us."""
-    ahead = np.flatnonzero((course.gap < HALF_WIDTH) & (course.distance < 15))
+    ahead = np.flatnonzero((course.gap < HALF_WIDTH) & (course.distance < 15) & (course.bottom > 0.02))
     if course.actor.kind not in ("pedestrian", "animal") or len(ahead) < 3:
         return None
     index = int(ahead[np.argmin(course.distance[ahead])])

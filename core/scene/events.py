@@ -2,8 +2,10 @@
 
 from bisect import bisect_left, insort
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from roadscribe.core.perception.tracking import Tracks
+from roadscribe.core.scene.actors import VEHICLES
 from roadscribe.core.scene.course import course_of
 from roadscribe.core.scene.encounters import encounters
 from roadscribe.core.scene.happenings import Event
@@ -24,12 +26,18 @@ def find_events(tracks: Tracks, clip: Clip) -> tuple[Event, ...]:
 
 def _candidates(tracks: Tracks, clip: Clip) -> Iterator[Event]:
     courses = [course_of(actor, tracks.motion, clip) for actor in tracks.actors if len(actor.track) > 1]
-    if tracks.camera == "moving":
+    if tracks.faces_back:
+        # Seen backwards, sides swap and nothing is in our path. Only what holds either way is kept.
+        for course in (course for course in courses if course.actor.kind in VEHICLES):
+            for event in encounters(course, tracks.motion):
+                if event.kind in ("closes_fast", "passes_close"):
+                    yield replace(event, side=None, very_close=False, possible_collision=False)
+    elif tracks.camera == "moving":
         for course in courses:
             yield from encounters(course, tracks.motion)
         yield from hard_stops(tracks.motion)
         yield from swerves(tracks.motion)
-    else:
+    elif tracks.camera == "fixed":
         yield from on_the_road(courses)
     yield from meetings(courses)
 
@@ -46,7 +54,8 @@ def _distinct(ranked: Iterable[Event]) -> Iterator[Event]:
 
 def _repeats(event: Event, earlier: Event) -> bool:
     same_actor = event.actor is not None and (event.actor is earlier.actor or event.actor is earlier.other)
-    return same_actor or abs(event.peak - earlier.peak) < SAME_MOMENT_SECONDS
+    aftermath = earlier.severity == "incident" and earlier.then_stops and event.peak > earlier.peak
+    return same_actor or aftermath or abs(event.peak - earlier.peak) < SAME_MOMENT_SECONDS
 
 
 def _peak(event: Event) -> float:

@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 
 from roadscribe.core.scene.happenings import Event, Severity
-from roadscribe.core.scene.motion import JOLT, Motion
+from roadscribe.core.scene.motion import EMERGENCY_STOP, HARD_STOP, JOLT, Motion
 
-# The scenery's growth per second, between two seconds and one before we stand. Gentle braking has shed it by then.
-HARD_STOP, EMERGENCY_STOP = 0.15, 0.3
+UNDER_WAY = 0.15
 # View widths that the scenery swings one way and then back, each within a second.
 SWERVE = 0.07
 
@@ -14,15 +13,15 @@ SWERVE = 0.07
 def hard_stops(motion: Motion) -> Iterator[Event]:
     under_way = False
     for step in motion.steps:
-        under_way = under_way or (step.zoom / step.seconds > HARD_STOP)
+        under_way = under_way or (step.zoom / step.seconds > UNDER_WAY)
         if not (under_way and motion.standing(step.time, step.time + 0.7)):
             continue
         under_way, stop = False, step.time
-        pace = motion.pace(stop - 1.7, stop - 0.7) or 0
+        pace = motion.pace_before(stop)
         if pace > HARD_STOP:
             jolt = motion.jolt(stop - 1.5, stop)[1] > JOLT
             severity: Severity = "incident" if pace > EMERGENCY_STOP or jolt else "notable"
-            start, peak, confidence = max(0.0, stop - 2), max(0.0, stop - 0.9), min(0.5, pace)
+            start, peak, confidence = max(0.0, stop - 2), max(0.0, stop - 0.9), min(0.45, pace)
             yield Event("brakes", None, None, start, peak, stop, severity, confidence, jolt=jolt, then_stops=True)
 
 
@@ -32,6 +31,6 @@ def swerves(motion: Motion) -> Iterator[Event]:
         time = step.time
         out, back = motion.shift(time - 1, time)[0], motion.shift(time, time + 1)[0]
         swing = min(abs(out), abs(back))
-        if out * back < 0 and swing > SWERVE and (motion.pace(time - 1, time + 1) or 0) > HARD_STOP:
+        if out * back < 0 and swing > SWERVE and (motion.pace(time - 1, time + 1) or 0) > UNDER_WAY:
             end = motion.between(time - 1, time + 1)[-1].time
             yield Event("swerves", None, None, max(0.0, time - 1), time, end, "notable", min(0.4, 2 * swing))

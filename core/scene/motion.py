@@ -9,12 +9,15 @@ import numpy as np
 from roadscribe.core.scene.happenings import Camera
 
 # Growth of the scenery per second, above which we are travelling and below which we stand.
-TRAVELLING = 0.03
-STANDING = 0.012
+TRAVELLING = 0.015
+STANDING = 0.01
 # A smaller change of the picture's speed, in view widths per second, is lost in measurement noise.
 SHAKE_FLOOR = 0.012
 # A shake this many times the usual one is a jolt.
 JOLT = 4.0
+# Net growth of the scenery that shows a vehicle: a little will do among traffic.
+CREEP, JOURNEY = 0.03, 0.4
+HARD_STOP, EMERGENCY_STOP = 0.22, 0.3  # See Motion.pace_before.
 # A hand wanders by more than this many view widths per second.
 HAND_DRIFT = 0.004
 
@@ -55,6 +58,10 @@ class Motion:
         """False for a dashcam that waits at a light."""
         return abs(self.pace(seconds - 0.5, seconds + 0.5) or 0) > TRAVELLING
 
+    def travel(self) -> list[float]:
+        """The scenery's growth in each step during which all of it was on the move."""
+        return [step.zoom for step in self.steps if step.still_share < 0.4 and self.travelling_at(step.time)]
+
     def standing(self, start: float, end: float) -> bool:
         """True only when measured: the end of the clip is no stop."""
         steps = self.between(start, end)
@@ -68,6 +75,10 @@ class Motion:
             return None
         steps = self.between(seconds - 0.4, seconds + within)
         return next((step.time for step in steps if self.standing(step.time, step.time + 0.7)), None)
+
+    def pace_before(self, stop: float) -> float:
+        """Between two seconds and one before a stop. Gentle braking has shed nearly all of it by then."""
+        return self.pace(stop - 2, stop - 1) or 0.0
 
     def shift(self, start: float, end: float) -> tuple[float, float]:
         """How far the camera's turning moved the scenery right and down, in view widths."""
@@ -96,12 +107,16 @@ class Motion:
         return shakes
 
 
-def camera_of(motion: Motion, *, shows_bonnet: bool) -> Camera:
+def camera_of(motion: Motion, *, shows_bonnet: bool, shows_traffic: bool) -> Camera:
     """A vehicle's camera counts as moving even while it waits."""
+    if shows_bonnet:
+        return "moving"
     if not motion.steps:
         return "fixed"
-    travelled = sum(step.seconds for step in motion.steps if motion.travelling_at(step.time))
-    if shows_bonnet or travelled >= min(3.0, 0.2 * sum(step.seconds for step in motion.steps)):
+    # A vehicle keeps going one way. A hand, a zoom lens or something large passing by goes both ways.
+    travel = motion.travel()
+    net = abs(sum(travel))
+    if net > (CREEP if shows_traffic else JOURNEY) and net > 0.5 * sum(map(abs, travel)):
         return "moving"
     drift = median(np.hypot(step.pan, step.tilt) / step.seconds for step in motion.steps)
     return "handheld" if drift > HAND_DRIFT else "fixed"

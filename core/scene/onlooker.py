@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from roadscribe.core.scene.actors import VEHICLES
-from roadscribe.core.scene.course import Course, Series
+from roadscribe.core.scene.course import FOCAL_LENGTH, Course, Series
 from roadscribe.core.scene.happenings import Event, Side
 
-FURTHEST_METRES = 30
+FURTHEST_METRES = 18  # Beyond it, box noise is as large as the gaps.
 BEFORE_SECONDS, AFTER_SECONDS = 0.8, 0.7
 # Metres a second at which two close in, right up to touching. Drivers who mean to stop are slower by then.
 CONVERGING, COLLIDING = 1.5, 3.0
@@ -35,10 +35,10 @@ def _meeting(a: Course, b: Course) -> Event | None:
         return None
     before, now, after = (_Pair(a, b, times + shift) for shift in (-BEFORE_SECONDS, 0, AFTER_SECONDS))
     way = np.sign(before.apart)
-    closing = way * (before.apart - now.apart) / BEFORE_SECONDS
+    closing = (before.gap - now.gap) / BEFORE_SECONDS
     onward = way * (now.apart - after.apart) / AFTER_SECONDS
-    met = (before.gap > 0.5) & (now.gap < 0.1) & (now.gap > -1.5) & (after.gap < 0.7) & now.level & after.level
-    met &= (closing > CONVERGING) & (np.abs(onward) < 0.35 * closing) & before.whole & now.whole
+    met = (before.gap > 0.5) & (now.gap < 0.1) & (now.gap > -1.5) & (after.gap < 0.7) & now.level
+    met &= (closing > CONVERGING) & (np.abs(onward) < 0.35 * closing) & before.level
     if not met.any():
         return None
     index = int(np.argmax(np.where(met, closing, 0)))
@@ -65,16 +65,15 @@ class _Pair:
     """Where two courses are at the same times, in metres."""
 
     def __init__(self, a: Course, b: Course, times: Series) -> None:
-        (left, right, bottom, scale, edge), (left_b, right_b, bottom_b, scale_b, edge_b) = (
-            [np.interp(times, one.time, values) for values in (one.left, one.right, one.bottom, one.scale, one.at_edge)]
+        (left, right, bottom, scale), (left_b, right_b, bottom_b, scale_b) = (
+            [np.interp(times, one.time, values) for values in (one.left, one.right, one.bottom, one.scale)]
             for one in (a, b)
         )
         metre = np.sqrt(scale * scale_b)
         self.apart = (left + right - left_b - right_b) / 2 / metre
         self.gap = np.maximum(left - right_b, left_b - right) / metre
         self.level = (np.abs(bottom - bottom_b) / metre < 0.45) & (np.abs(np.log(scale / scale_b)) < 0.45)
-        self.level &= np.minimum(a.distance.min(), b.distance.min()) < FURTHEST_METRES
-        self.whole = edge + edge_b == 0
+        self.level &= FOCAL_LENGTH / metre < FURTHEST_METRES
 
 
 def on_the_road(courses: Sequence[Course]) -> Iterator[Event]:

@@ -9,7 +9,8 @@ from roadscribe.core.scene.actors import Box
 from roadscribe.core.scene.motion import Motion, view_width
 from roadscribe.core.video.clip import Clip
 
-SURE = 0.85
+SURE, SURE_WHEN_FAR = 0.92, 0.95
+FAR_PERSON, FAR_VEHICLE = 0.06, 0.025  # Heights in view widths.
 
 
 def spans_bottom(box: Box, clip: Clip) -> bool:
@@ -30,10 +31,13 @@ def is_road_user(track: Sequence[Seen], motion: Motion, clip: Clip) -> bool:
         believed = confidences[0] > 0.95 and (len(track) == 2 or tallest > 0.12 or clip.duration < 0.5)
     else:
         believed = float(np.mean(confidences[:3])) > SURE
+    # In a distant crowd the detector scatters boxes, fairly sure of each.
+    if tallest < (FAR_VEHICLE if track[0].label in MOTORS else FAR_PERSON):
+        believed = believed and len(track) >= 3 and float(np.median(confidences)) > SURE_WHEN_FAR
     labels = [one.label for one in track]
     if sum(label in ANIMALS for label in labels) > len(track) / 2:
         believed = believed and len(track) >= 3 and float(np.median(confidences)) > SURE
-    parked_bike = all(label in BIKES for label in labels)
+    parked_bike = sum(label in BIKES for label in labels) > 0.6 * len(track)
     passenger = sum(one.in_vehicle for one in track) > 0.6 * len(track)
     cabin = sum(one.label in MOTORS and one.box[2] - one.box[0] > 0.93 * clip.width for one in track) > len(track) / 2
     return believed and not (parked_bike or passenger or cabin or _rides_with_us(track, motion, clip))

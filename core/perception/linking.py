@@ -11,13 +11,13 @@ import supervision as sv
 from numpy.typing import NDArray
 from trackers import CMC, BIoU, BoTSORTTracker
 
-from roadscribe.core.perception.road_users import ANIMALS, Seen
+from roadscribe.core.perception.road_users import ANIMALS, BIKES, Seen
 from roadscribe.core.scene.motion import Motion, view_width
 from roadscribe.core.video.clip import Clip
 
 Track = list[Seen]
 
-START_CONFIDENCE = 0.6
+START_CONFIDENCE = 0.8
 MAX_STITCH_SECONDS = 1.4
 MAX_STITCH_COST = 1.0
 SAME_COLOURS = 0.8
@@ -51,15 +51,15 @@ class Linker:
             CMC.apply_batch(np.array([[1, 0, right], [0, 1, down]]), self._tracker.tracks)
         self._time = time
         boxes = np.array([one.box for one in seen]).reshape(-1, 4)
-        detections = sv.Detections(
-            boxes, confidence=np.array([one.confidence for one in seen]), data={"index": np.arange(len(seen))}
-        )
+        # A bike alone may carry on a rider's track, but never starts one: most are parked.
+        confidence = np.array([min(one.confidence, 0.5 if one.label in BIKES else 1) for one in seen])
+        detections = sv.Detections(boxes, confidence=confidence, data={"index": np.arange(len(seen))})
         tracked = self._tracker.update(detections, timestamp=time)
         assert tracked.tracker_id is not None
         for number, index in zip(tracked.tracker_id, tracked.data.get("index", ()), strict=True):
             if number >= 0:
                 self._tracks[int(number)].append(seen[index])
-            elif seen[index].confidence >= START_CONFIDENCE:
+            elif confidence[index] >= START_CONFIDENCE:
                 # The tracker numbers a track only at its second sighting. Stitching restores the first.
                 self._tracks[-1 - len(self._tracks)].append(seen[index])
 

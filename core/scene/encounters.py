@@ -14,10 +14,12 @@ HALF_WIDTH = 0.9  # Of our own vehicle, in metres.
 LEAD_SECONDS, TAIL_SECONDS = 2.0, 0.7
 NOTABLE, INCIDENT = 0.2, 0.45
 VERY_CLOSE_METRES = 3.6
+# These are also true of bystanders, so a more telling event of the same moment comes first.
+VAGUE: dict[EventKind, float] = {"on_road": 0.85, "passes_close": 0.85}
 
 
 def encounters(course: Course, motion: Motion) -> Iterator[Event]:
-    danger = _danger(course)
+    danger = _danger(course).round(6)
     peaks = find_peaks(np.pad(danger, 1), height=0.08, prominence=0.08)[0] - 1
     for index in (*peaks, *_entries(course)):
         if event := _encounter(course, motion, int(index), float(danger[index])):
@@ -60,7 +62,7 @@ def _entries(course: Course) -> Iterator[int]:
 
 def _encounter(course: Course, motion: Motion, index: int, danger: float) -> Event | None:
     soon = course.during(course.time[index], course.time[index] + 0.5)
-    index = soon.start + int(np.argmin(course.distance[soon] + 2 * course.gap[soon]))
+    index = soon.start + int(np.argmin((course.distance[soon] + 2 * course.gap[soon]).round(6)))
     peak = float(course.time[index])
     span = course.during(peak - LEAD_SECONDS, peak + TAIL_SECONDS)
     stop = motion.stop_after(peak, within=2.5)
@@ -68,12 +70,12 @@ def _encounter(course: Course, motion: Motion, index: int, danger: float) -> Eve
     under_way = motion.travelling_at(peak - 0.7) or motion.travelling_at(peak)
     closing = float(course.rate(np.log(course.scale))[span].max())
     # People cross right in front of a waiting car all day.
-    weight = 1.0 if under_way or closing > 0.5 or jolt > JOLT else 0.3
+    weight = 1.0 if under_way or closing > 0.5 or jolt > JOLT else 0.2
     score = danger * weight * (1 + 0.6 * (stop is not None) + 0.6 * float(ramp(jolt, 2, 6)))
     kind, side = _manoeuvre(course, motion, span, index)
     if kind in ("crosses", "cuts_in", "on_road"):
         # Stopping hard for someone in our path says what distance alone does not.
-        score += 0.1 * float(ramp(course.distance[index], 15, 3))
+        score += 0.1 * weight * float(ramp(course.distance[index], 15, 3))
         score += INCIDENT * float(ramp(motion.pace_before(stop), HARD_STOP / 2, EMERGENCY_STOP)) if stop else 0
     # Driving past parked cars is one long run of near things that grow fast.
     if kind is None or (score < NOTABLE and kind not in ("crosses", "cuts_in")):
@@ -89,7 +91,10 @@ def _encounter(course: Course, motion: Motion, index: int, danger: float) -> Eve
         peak=peak,
         end=float(course.time[span][-1]),
         severity=severity,
-        confidence=score / (score + INCIDENT) * (0.75 + 0.25 * float(ramp(peak - course.time[0], 0.3, 1.3))),
+        confidence=score
+        / (score + INCIDENT)
+        * (0.85 + 0.15 * float(ramp(peak - course.time[0], 0.2, 1.0)))
+        * VAGUE.get(kind, 1),
         very_close=very_close,
         jolt=jolt > JOLT,
         then_stops=stop is not None,

@@ -30,7 +30,7 @@ def _candidates(tracks: Tracks, clip: Clip) -> Iterator[Event]:
         # Seen backwards, sides swap and nothing is in our path. Only what holds either way is kept.
         for course in (course for course in courses if course.actor.kind in VEHICLES):
             for event in encounters(course, tracks.motion):
-                if event.kind in ("closes_fast", "passes_close"):
+                if event.kind == "passes_close":
                     yield replace(event, side=None, very_close=False, possible_collision=False)
     elif tracks.camera == "moving":
         for course in courses:

@@ -1,4 +1,4 @@
-"""The versioned JSON files that users save."""
+"""JSON files: the versioned ones that users save, and the records that they bring."""
 
 import json
 import uuid
@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from roadscribe.core.errors import RoadscribeError, explain
 
@@ -61,3 +61,28 @@ def read_document(
     except (TypeError, ValueError) as error:
         problem = str(error).rstrip(".")
     raise failure(f"{path.name} is not a usable {kind}: {problem}.")
+
+
+def read_json(path: Path, shape: TypeAdapter[T]) -> T:
+    return _validated(_text(path), shape, str(path))
+
+
+def read_json_lines(path: Path, shape: TypeAdapter[T]) -> list[T]:
+    lines = enumerate(_text(path).split("\n"), 1)
+    return [_validated(line, shape, f"{path}, line {number}") for number, line in lines if line.strip()]
+
+
+def _text(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise RoadscribeError(f"{path} cannot be read: {str(error.strerror).lower()}.") from None
+    except UnicodeError:
+        raise RoadscribeError(f"{path} is not UTF-8 text; save it as UTF-8.") from None
+
+
+def _validated(text: str, shape: TypeAdapter[T], where: str) -> T:
+    try:
+        return shape.validate_json(text)
+    except ValidationError as error:
+        raise RoadscribeError(f"{where}: {explain(error)}.") from None

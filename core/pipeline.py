@@ -11,10 +11,11 @@ from roadscribe.core.perception.identity import Gallery, suggest_names
 from roadscribe.core.perception.tracking import track_actors
 from roadscribe.core.progress import Progress, T, Work, relay
 from roadscribe.core.scene.actors import Presence
-from roadscribe.core.scene.attributes import STAGE, view_actor, view_scene
+from roadscribe.core.scene.attributes import view_actor, view_scene
 from roadscribe.core.scene.events import find_events
 from roadscribe.core.scene.facts import View
 from roadscribe.core.scene.happenings import Event
+from roadscribe.core.scene.questions import STAGE
 from roadscribe.core.scene.scene import Scene
 from roadscribe.core.scene.sheet import MAX_PORTRAITS, prominent
 from roadscribe.core.video.clip import Clip
@@ -54,16 +55,21 @@ def match_people(scene: Scene, gallery: Gallery, models: Models) -> Work[Scene]:
 
 
 def _moments(scene: Scene) -> list[tuple[float, ...]]:
-    """Two frames a view: as an event begins and just before its peak, or the busiest of each half of a calm clip."""
+    """A second before each peak, when the picture is not yet blocked or blurred; or a calm clip's busiest moment.
+
+    One frame a view is what a small model answers best about, and each costs more than a second on two cores.
+    """
     chosen: list[Event] = []
     for event in _notable(scene.events):
         if all(abs(event.peak - other.peak) > VIEWS_APART_SECONDS for other in chosen):
             chosen.append(event)
     if chosen:
-        return [(max(0.0, min(e.start, e.peak - 1.5)), max(0.01, e.peak - 0.3)) for e in chosen[:MAX_VIEWS]]
+        return [(max(0.0, event.peak - 1),) for event in chosen[:MAX_VIEWS]]
     presence = Presence(prominent(scene.actors, scene.clip))
-    halves = ([scene.clip.duration * (half + step / 16) for step in (4, 5, 3, 6, 2, 7, 1)] for half in (0, 0.5))
-    return [tuple(max(times, key=lambda time: len(presence.at(time))) for times in halves)]
+    from_the_middle = (
+        scene.clip.duration * step / 32 for step in sorted(range(1, 32), key=lambda step: abs(step - 16))
+    )
+    return [(max(from_the_middle, key=lambda time: len(presence.at(time))),)]
 
 
 def _describe_actors(scene: Scene, models: Models) -> Work[Scene]:

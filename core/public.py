@@ -15,7 +15,7 @@ from roadscribe.core.api import (
 from roadscribe.core.errors import ClipError, ModelError, RoadscribeError, SceneError, SettingsError, ToneError
 from roadscribe.core.grounding.drawing import COLOURS, colour_of
 from roadscribe.core.grounding.frames import GroundedFrames
-from roadscribe.core.grounding.strategies import GROUNDINGS
+from roadscribe.core.grounding.strategies import GROUNDINGS, grounding_named
 from roadscribe.core.progress import Progress, Work, finish
 from roadscribe.core.scene.actors import Actor
 from roadscribe.core.scene.facts import Fact, clock
@@ -28,6 +28,7 @@ from roadscribe.core.tone.presets import PRESETS, load_preset, save_preset
 from roadscribe.core.tone.reading import Reading
 from roadscribe.core.tone.vocabulary import COMMON_TRAITS, STYLES, TRAITS
 from roadscribe.core.video.clip import Clip
+from roadscribe.core.video.decode import frames_at
 from roadscribe.core.video.example import OPEN_CLIPS, download_example, example_clip
 from roadscribe.core.video.probe import open_clip
 from roadscribe.core.writing.results import Caption, Draft
@@ -73,7 +74,9 @@ __all__ = [
     "download_example",
     "example_clip",
     "finish",
+    "frames_at",
     "grounded_frames",
+    "grounding_named",
     "load_preset",
     "load_scene",
     "load_settings",

@@ -5,7 +5,7 @@ from typing import Literal
 
 import joblib
 import platformdirs
-from pydantic import Field, PositiveFloat, PositiveInt, ValidationError
+from pydantic import Field, HttpUrl, PositiveFloat, PositiveInt, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from roadscribe.core.errors import SettingsError
@@ -28,6 +28,8 @@ class Settings(BaseSettings):
     detector: str = "detr"
     model: str = "HuggingFaceTB/SmolVLM2-500M-Video-Instruct"
     adapter: str = "tone"
+    judge_url: HttpUrl | None = None
+    judge_key: SecretStr | None = None
 
 
 def load_settings() -> Settings:

@@ -47,8 +47,8 @@ class FaceMatcher(Protocol):
 class Viewing(Protocol):
     """Pictures that a vision model has seen, and can be asked about any number of times."""
 
-    def choose(self, question: str, answers: Mapping[str, Sequence[str]]) -> dict[str, float]:
-        """Each answer's probability, summing to 1, from the words that it may open with."""
+    def choose(self, question: str, answers: Mapping[str, Sequence[str]], opening: str = "") -> dict[str, float]:
+        """Each answer's probability, summing to 1, from the words that it may start with after `opening`."""
         ...
 
     def describe(self, request: str) -> Work[str]: ...

@@ -12,8 +12,8 @@ from roadscribe.core.backends.seams import Picture
 from roadscribe.core.backends.text import Vocabulary
 from roadscribe.core.progress import Progress, Work
 
-# The model's own size is 512. This costs half as much, and is enough for questions about a whole scene or one crop.
-PICTURE_SIDE = 384
+# The size that the model was trained at. At 384 it cannot tell a road from a room.
+PICTURE_SIDE = 512
 MAX_DESCRIPTION_TOKENS = 40
 PREFILL_CHUNK = 96
 STAGE = "Looking at the scene"
@@ -24,9 +24,9 @@ class SmolVLM(LanguageModel, Protocol):
 
 
 class SmolVision:
-    def __init__(self, model: SmolVLM, side: int = PICTURE_SIDE) -> None:
+    def __init__(self, model: SmolVLM) -> None:
         self.name = model.name
-        self._model, self._side = model, side
+        self._model = model
 
     def look(self, pictures: Sequence[Picture], legend: str = "") -> Work["SmolViewing"]:
         model, vocabulary = self._model, self._model.vocabulary
@@ -34,7 +34,7 @@ class SmolVision:
         parts = [model.embed([vocabulary.start, *vocabulary.encode("User:")])]
         for number, picture in enumerate(pictures):
             yield Progress(STAGE, number / len(pictures))
-            square = cv2.resize(picture, (self._side, self._side), interpolation=cv2.INTER_AREA)
+            square = cv2.resize(picture, (PICTURE_SIDE, PICTURE_SIDE), interpolation=cv2.INTER_AREA)
             pixels = (square.transpose(2, 0, 1)[None] / 127.5 - 1).astype(np.float32)
             parts += [model.embed([around, whole]), model.see(pixels), model.embed([around])]
         prompt = np.concatenate([*parts, model.embed(vocabulary.encode(legend and legend + "\n"))])
@@ -50,16 +50,18 @@ class SmolViewing:
         self._tree, self._seen, self._vocabulary = tree, seen, vocabulary
         self._end = vocabulary.special("<end_of_utterance>")
 
-    def choose(self, question: str, answers: Mapping[str, Sequence[str]]) -> dict[str, float]:
-        _, (logits,) = self._tree.grow([(self._seen, self._turn(f"{question} Answer briefly."))])
+    def choose(self, question: str, answers: Mapping[str, Sequence[str]], opening: str = "") -> dict[str, float]:
+        logits = self.logits_after(question, opening)
         odds = np.exp((logits - logits.max()).astype(np.float64))
-        masses = {
-            answer: float(
-                odds[list({self._vocabulary.encode(f" {w}")[0] for word in words for w in (word, word.title())})].sum()
-            )
-            for answer, words in answers.items()
-        }
+        masses = {answer: float(odds[self._first_tokens(words)].sum()) for answer, words in answers.items()}
         return {answer: mass / sum(masses.values()) for answer, mass in masses.items()}
+
+    def logits_after(self, question: str, opening: str = "") -> Floats:
+        _, logits = self._tree.grow([(self._seen, [*self._turn(question), *self._vocabulary.encode(opening)])])
+        return np.asarray(logits[0])
+
+    def _first_tokens(self, words: Sequence[str]) -> list[int]:
+        return list({self._vocabulary.encode(f" {form}")[0] for word in words for form in (word, word.title())})
 
     def describe(self, request: str) -> Work[str]:
         """The first sentence of the likeliest answer; empty if it does not end in time."""

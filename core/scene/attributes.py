@@ -1,25 +1,22 @@
 """What it looks like: closed questions to the vision model, of which only confident answers are kept."""
 
 import re
-import tomllib
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from roadscribe.core.backends.seams import Picture, Viewing, VisionModel
+from roadscribe.core.backends.seams import Picture, VisionModel
 from roadscribe.core.grounding.frames import GroundedFrames
-from roadscribe.core.progress import Progress, Work
+from roadscribe.core.progress import Work
 from roadscribe.core.scene.actors import PEOPLE, Actor, Sighting, area
-from roadscribe.core.scene.facts import Answer, View
-from roadscribe.core.settings import ASSETS
+from roadscribe.core.scene.facts import View
+from roadscribe.core.scene.questions import ask
 from roadscribe.core.tone.claims import mentions_in
 from roadscribe.core.video.clip import Clip
 from roadscribe.core.video.decode import frames_at
 
-QUESTIONS = tomllib.loads((ASSETS / "prompts" / "questions.toml").read_text(encoding="utf-8"))
 DESCRIBE = "Describe what happens in one short sentence."
-STAGE = "Looking at the scene"
 # On a crop smaller than this the model makes things up.
 MIN_CROP_PIXELS = 40
 CROP_MARGIN = 1.25
@@ -35,12 +32,16 @@ _FRAMING = re.compile(
 
 def view_scene(frames: GroundedFrames, actors: Sequence[Actor], travelling: bool, vision: VisionModel) -> Work[View]:
     viewing = yield from vision.look(frames.pictures, frames.legend)
-    answers = yield from _ask(viewing, "scene", ("road", "indoors"))
-    view = View(frames.times, travelling, answers)
-    if view.is_road:
-        return replace(view, answers=answers | (yield from _ask(viewing, "scene", ("light", "weather", "place"))))
+    road = (yield from ask(viewing, "scene")).get("road")
+    # From overhead, bare tarmac does not look like a road, but the vehicles on it settle the matter.
+    if road.value == "yes" if road else any(actor.kind not in PEOPLE and actor.kind != "animal" for actor in actors):
+        answers = yield from ask(viewing, "road")
+        if "light" in answers and answers["light"].value == "day":
+            answers |= yield from ask(viewing, "daylight")
+        return View(frames.times, travelling, True, answers)
+    answers = yield from ask(viewing, "elsewhere")
     description = yield from viewing.describe(DESCRIBE)
-    return replace(view, description=checked_description(description, actors))
+    return View(frames.times, travelling, False, answers, checked_description(description, actors))
 
 
 def view_actor(clip: Clip, actor: Actor, vision: VisionModel, *, hit_at: float | None = None) -> Work[Actor]:
@@ -49,13 +50,13 @@ def view_actor(clip: Clip, actor: Actor, vision: VisionModel, *, hit_at: float |
         return actor
     viewing = yield from vision.look([crop])
     if actor.kind in PEOPLE:
-        answers = yield from _ask(viewing, "person", ("colour",))
+        answers = yield from ask(viewing, "person")
     else:
-        answers = yield from _ask(viewing, "vehicle", ("colour", "type"), actor.kind)
+        answers = yield from ask(viewing, "vehicle", actor.kind)
         if hit_at is not None and (after := _crop(clip, [one for one in actor.track if one.time > hit_at])).size:
-            answers |= yield from _ask((yield from vision.look([after])), "vehicle", ("damage",), actor.kind)
+            answers |= yield from ask((yield from vision.look([after])), "afterwards", actor.kind)
     said = {topic: answer.value for topic, answer in answers.items()}
-    subtype = "van" if said.get("type") == "van" else actor.subtype
+    subtype = said.get("type", actor.subtype)
     return replace(actor, colour=said.get("colour"), subtype=subtype, damaged=said.get("damage") == "yes")
 
 
@@ -69,18 +70,6 @@ def checked_description(description: str, actors: Sequence[Actor]) -> str | None
     if not text or _ABOUT_THE_MARKS.search(text) or any(not {c.name, *c.implied_by} & tracked for c in stated):
         return None
     return text[0].upper() + text[1:]
-
-
-def _ask(viewing: Viewing, group: str, topics: Sequence[str], kind: str = "") -> Work[dict[str, Answer]]:
-    kept = {}
-    for number, topic in enumerate(topics):
-        yield Progress(STAGE, number / len(topics))
-        question = QUESTIONS[group][topic]
-        odds = viewing.choose(question["ask"].format(kind=kind), question["answers"])
-        best = max(odds, key=odds.__getitem__)
-        if odds[best] >= question["keep_from"]:
-            kept[topic] = Answer(best, round(odds[best], 2))
-    return kept
 
 
 def _crop(clip: Clip, sightings: Sequence[Sighting]) -> Picture:

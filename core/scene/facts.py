@@ -31,12 +31,9 @@ class View:
 
     times: tuple[float, ...]
     travelling: bool
+    is_road: bool = True
     answers: dict[str, Answer] = field(default_factory=dict)
     description: str | None = None
-
-    @property
-    def is_road(self) -> bool:
-        return self.says("road") == "yes" or (self.says("road") is None and self.says("indoors") != "yes")
 
     def says(self, topic: str) -> str | None:
         return self.answers[topic].value if topic in self.answers else None

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from roadscribe.core.errors import SceneError
 from roadscribe.core.scene.actors import Actor, checked_name
@@ -100,6 +101,12 @@ class Scene(Observations):
         from roadscribe.core.scene.storage import save_scene
 
         return save_scene(self, Path(path))
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `save` writes."""
+        from roadscribe.core.scene.storage import scene_to_dict
+
+        return scene_to_dict(self)
 
     def with_actors(self, actors: Sequence[Actor]) -> "Scene":
         """The same actors with more known about them."""

@@ -15,8 +15,7 @@ MAX_PORTRAITS = 2
 # Only a track this sure and this large is said to be in view.
 SURE_CONFIDENCE, SURE_SHARE = 0.9, 0.002
 
-PLACES = {"street": "a town street", "highway": "a highway", "country": "a country road", "car_park": "a car park"}
-PLACES |= {"tunnel": "a tunnel"}
+PLACES = {"street": "a town street", "highway": "a highway", "country": "a country road"}
 CONDITIONS = {"day": "It is daytime.", "night": "It is night.", "sunny": "It is sunny.", "fog": "It is foggy."}
 CONDITIONS |= {"overcast": "The sky is overcast.", "rain": "The road is wet.", "snow": "There is snow on the ground."}
 
@@ -83,9 +82,8 @@ def _lead(event: Event, camera: Camera) -> Iterator[Fact]:
 
 def _calm(view: View, camera: Camera) -> Fact:
     place = PLACES.get(view.says("place") or "", "a road")
-    enclosed = view.says("place") in ("car_park", "tunnel")
     if camera == "moving" and view.travelling:
-        clause = f"we travel {'through' if enclosed else 'along'} {place}"
+        clause = f"we travel along {place}"
     else:
         clause = f"the camera watches {place}"
     return Fact("calm", phrases.sentence(f"{clause}, and nothing unusual happens"), "tracks", 0.8, view.times[0])

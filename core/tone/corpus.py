@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, Field, PositiveInt, ValidationError
+from pydantic import BaseModel, Field, PositiveInt, TypeAdapter
 
-from roadscribe.core.errors import RoadscribeError, explain
+from roadscribe.core.documents import read_json_lines
+from roadscribe.core.errors import RoadscribeError
 from roadscribe.core.settings import ASSETS
 
 CORPUS = ASSETS / "corpus"
@@ -48,15 +49,5 @@ def read_sheets(source: Path = CORPUS) -> list[Sheet]:
 
 
 def _read_file(file: Path) -> Iterator[Sheet]:
-    try:
-        lines = file.read_text(encoding="utf-8-sig").split("\n")
-    except (OSError, UnicodeError) as error:
-        raise RoadscribeError(f"{file} cannot be read as UTF-8 text: {error}.") from None
-    for number, line in enumerate(lines, 1):
-        if not line.strip():
-            continue
-        try:
-            sheet = Sheet.model_validate_json(line)
-        except ValidationError as error:
-            raise RoadscribeError(f"{file}, line {number}: {explain(error)}.") from None
+    for sheet in read_json_lines(file, TypeAdapter(Sheet)):
         yield sheet.model_copy(update={"clip": file.parent / sheet.clip}) if sheet.clip else sheet

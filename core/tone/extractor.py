@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -34,7 +35,7 @@ _DATE = re.compile(
 def features(caption: str) -> Counter[str]:
     """Words, word pairs, and word stems and endings, with punctuation as words. Hashtags and emoji are left out."""
     words = ["^", *re.findall(r"[a-z']+|\.\.\.|[.,!?:]", structure.body(caption).lower().replace("’", "'"))]
-    pairs = [f"{first} {second}" for first, second in zip(words, words[1:], strict=False)]
+    pairs = [f"{first} {second}" for first, second in pairwise(words)]
     parts = [part for word in words if len(word) > 4 for part in (f"{word[:5]}~", f"~{word[-3:]}")]
     return Counter([*words, *pairs, *parts])
 

@@ -95,7 +95,8 @@ def train_lora(
 
 
 def _with_lora(base: Any, recipe: Recipe) -> PeftModel:
-    layers = "|".join(map(str, range(recipe.first_layer, base.config.get_text_config().num_hidden_layers)))
+    depth = base.config.get_text_config().num_hidden_layers
+    layers = "|".join(map(str, range(min(recipe.first_layer, depth - 1), depth)))
     projections = rf".*(text_model|language_model)\.layers\.({layers})\..*_proj"
     config = LoraConfig(r=recipe.rank, lora_alpha=recipe.alpha, lora_dropout=recipe.dropout, target_modules=projections)
     model = get_peft_model(base, config)

@@ -12,6 +12,8 @@ from roadscribe.core.progress import Work
 from roadscribe.core.tone.corpus import Sheet, read_sheets
 from roadscribe.core.training.loop import Example, Outcome, Recipe, train_lora
 from roadscribe.core.training.tone_examples import pack, segments
+from roadscribe.core.training.video_examples import chain_example, load_processor
+from roadscribe.core.video.probe import open_clip
 
 # More records a step share more of their facts, but attention grows with the square of the length.
 RECORDS_A_STEP = 4
@@ -19,6 +21,8 @@ RECORDS_A_STEP = 4
 
 def train_tone(records: Path, model_name: str, recipe: Recipe, out: Path) -> Work[Outcome]:
     sheets = read_sheets(records)
+    if len({sheet.clip is None for sheet in sheets}) > 1:
+        raise RoadscribeError(f"Some sheets in {records} have a clip and some do not; train the two kinds apart.")
     folder = fetch(model_name)
     train, held_out = (_examples([s for s in sheets if s.split == split], folder) for split in ("train", "validation"))
     if not train:
@@ -29,6 +33,12 @@ def train_tone(records: Path, model_name: str, recipe: Recipe, out: Path) -> Wor
 
 
 def _examples(sheets: Sequence[Sheet], folder: Path) -> list[Example]:
+    if any(sheet.clip for sheet in sheets):
+        processor = load_processor(folder)
+        clips = [(sheet, open_clip(sheet.clip)) for sheet in sheets if sheet.clip]
+        return [
+            partial(chain_example, processor, clip, sheet, record) for sheet, clip in clips for record in sheet.records
+        ]
     vocabulary = Vocabulary(folder)
     scripts = [[list(segments(sheet, record)) for record in sheet.records] for sheet in sheets]
     return [

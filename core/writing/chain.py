@@ -75,6 +75,7 @@ def stream_caption(
         notes=tuple(notes),
         plain=not ranked,
         facts=tuple(source.facts),
+        facts_used=len(brief.facts),
         tone=tone,
         measured=replace(measured, place=script.PLACE in brief.values, date=script.DATE in brief.values),
         seed=seed,

@@ -31,7 +31,9 @@ class Caption:
     notes: tuple[str, ...]
     # True when no candidate passed and the text is the facts themselves.
     plain: bool
+    # The whole sheet, of which the writer was given the first `facts_used`.
     facts: tuple[str, ...]
+    facts_used: int
     tone: Tone
     measured: Reading
     seed: int

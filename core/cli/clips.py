@@ -1,0 +1,174 @@
+"""The everyday commands: serve, caption, analyze and overlay."""
+
+import importlib
+import os
+import sys
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, BadParameter, Option
+
+import roadscribe as rs
+from roadscribe.core.cli import options as opt
+from roadscribe.core.cli.terminal import print_json, with_progress
+
+if TYPE_CHECKING:
+    from roadscribe.core.public import Caption, Scene, Tone
+
+
+def serve(
+    host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int | None, Option(help="By default, the first free port from 7860.")] = None,
+    open_browser: Annotated[bool, Option("--open", help="Open the page in a browser.")] = False,
+) -> None:
+    """Serve the page."""
+    # By name, since nothing in core depends on the page.
+    importlib.import_module("roadscribe.ui.server").serve(host, port, open_browser)
+
+
+def caption(
+    source: Annotated[Path | None, Argument(metavar="[CLIP]", help="A video, or a scene saved as .json.")] = None,
+    facts: Annotated[str | None, Option(help="Write from these sentences and no clip.")] = None,
+    preset: Annotated[str | None, Option(help="A preset's name or file, which the other flags adjust.")] = None,
+    personality: Annotated[list[str] | None, Option(metavar="TRAIT=0..1", help="Such as sarcastic=0.9.")] = None,
+    style: Annotated[list[str] | None, Option(metavar="STYLE=0..1", help="Such as advisory=0.7.")] = None,
+    informativeness: Annotated[float | None, Option(help="The share of the facts to tell (default 0.5).")] = None,
+    words: Annotated[int | None, Option(help="The length, from 5 to 80 (default 25).")] = None,
+    hashtags: Annotated[bool | None, Option("--hashtags/--no-hashtags")] = None,
+    emojis: Annotated[bool | None, Option("--emojis/--no-emojis")] = None,
+    first_person: Annotated[bool | None, Option("--first-person/--no-first-person")] = None,
+    mentions: Annotated[list[str] | None, Option("--mention", "--mentions", help="Such as @roads.")] = None,
+    place: opt.Place = None,
+    date: opt.Date = None,
+    names: opt.Names = None,
+    notes: opt.Notes = None,
+    role: opt.Role = None,
+    each_event: Annotated[bool, Option("--each-event", help="A caption for each event, in order of time.")] = False,
+    seed: opt.Seed = 0,
+    grounding: opt.Grounding = None,
+    detector: opt.Detector = None,
+    start: opt.Start = 0.0,
+    end: opt.End = None,
+    as_json: opt.Json = False,
+) -> None:
+    """Write a caption for a clip."""
+    if (source is None) == (facts is None):
+        raise BadParameter("Give either a clip or --facts.")
+    asked: dict[str, Any] = {
+        "personality": personality and opt.intensities(personality),
+        "style": style and opt.intensities(style),
+        "informativeness": informativeness,
+        "words": words,
+        "hashtags": hashtags,
+        "emojis": emojis,
+        "first_person": first_person,
+        "mentions": mentions,
+        "place": place,
+        "date": date,
+    }
+    tone = replace(rs.load_preset(preset) if preset else rs.Tone(), **{k: v for k, v in asked.items() if v is not None})
+    if source is None:
+        if names or notes or role or each_event:
+            raise BadParameter("--name, --note, --role and --each-event need a clip; put what they say in --facts.")
+        return _print_caption(_write(facts or "", tone, seed), as_json)
+    named = opt.names(names)
+    scene = _edited(_scene(source, start, end, grounding, detector), named, notes).with_details(role=role)
+    if not each_event:
+        return _print_caption(_write(scene, tone, seed), as_json)
+    timed = [
+        (event.peak, _write(scene.focus(event), tone, seed)) for event in sorted(scene.events, key=lambda e: e.peak)
+    ]
+    timed = timed or [(0.0, _write(scene, tone, seed))]
+    if as_json:
+        return print_json([{"time": time, **written.to_dict()} for time, written in timed])
+    return print("\n".join(f"{rs.clock(time)}  {written.text}" for time, written in timed))
+
+
+def analyze(
+    source: opt.Source,
+    out: Annotated[Path | None, Option("--out", "-o", help="Save the scene here, as .json.")] = None,
+    names: opt.Names = None,
+    notes: opt.Notes = None,
+    role: opt.Role = None,
+    place: opt.Place = None,
+    date: opt.Date = None,
+    grounding: opt.Grounding = None,
+    detector: opt.Detector = None,
+    start: opt.Start = 0.0,
+    end: opt.End = None,
+    as_json: opt.Json = False,
+) -> None:
+    """List a clip's road users, events and facts."""
+    named = opt.names(names)
+    scene = _edited(_scene(source, start, end, grounding, detector), named, notes)
+    scene = scene.with_details(place=place, date=date, role=role)
+    if out:
+        scene.save(out)
+    if as_json:
+        return print_json(scene.to_dict())
+    sections = {
+        "Actors": [
+            f"{a.id} {a.name or a.subtype or a.kind}, {rs.clock(a.start)}-{rs.clock(a.end)}" for a in scene.actors
+        ],
+        "Events": [f"{event.severity}: {scene.describe(event)}" for event in scene.events],
+        "Facts": ["{text} ({source}, {confidence:.2f})".format(**asdict(fact)) for fact in scene.facts],
+    }
+    return print("\n".join("\n  ".join([title, *(lines or ["none"])]) for title, lines in sections.items()))
+
+
+def overlay(
+    source: opt.Source,
+    destination: Annotated[Path | None, Argument(metavar="[OUT]", help="By default, NAME-boxes.mp4 here.")] = None,
+    out: Annotated[Path | None, Option("--out", "-o", help="The same as OUT.")] = None,
+    grounding: Annotated[
+        list[str] | None, Option(help="Which boxes to draw; give two to see them side by side.")
+    ] = None,
+    names: opt.Names = None,
+    detector: opt.Detector = None,
+    start: opt.Start = 0.0,
+    end: opt.End = None,
+    as_json: opt.Json = False,
+) -> None:
+    """Write the clip with its people and vehicles boxed, as MP4."""
+    strategies, named = [rs.grounding_named(name) for name in grounding or ()], opt.names(names)
+    scene = _edited(_scene(source, start, end, None, detector), named, None)
+    path = with_progress(rs.overlaying(scene, out or destination or f"{source.stem}-boxes.mp4", strategies))
+    return print_json({"overlay": path, "models": scene.models}) if as_json else print(path)
+
+
+def _scene(source: Path, start: float, end: float | None, grounding: str | None, detector: str | None) -> "Scene":
+    if detector:
+        os.environ["ROADSCRIBE_DETECTOR"] = detector
+    if source.suffix.lower() != ".json":
+        return with_progress(rs.analyzing(rs.open_clip(source, start, end), grounding))
+    if start or end is not None or detector:
+        raise BadParameter("--start, --end and --detector need a video, not a saved scene.")
+    return with_progress(rs.analyzing(rs.load_scene(source), grounding))
+
+
+def _edited(scene: "Scene", names: dict[str, str], notes: list[str] | None) -> "Scene":
+    for actor_id, name in names.items():
+        scene = scene.rename(actor_id, name)
+    for note in notes or ():
+        scene = scene.add(note)
+    return scene
+
+
+def _write(scene: "Scene | str", tone: "Tone", seed: int) -> "Caption":
+    def stages() -> "rs.Work[Caption]":
+        for update in rs.stream(scene, tone, seed):
+            if isinstance(update, rs.Caption):
+                break
+            yield rs.Progress(f"Drafting: {update.stage}", len(update.text.split()) / tone.words)
+        assert isinstance(update, rs.Caption)
+        return update
+
+    written = with_progress(stages())
+    for note in written.notes:
+        print(note, file=sys.stderr)
+    return written
+
+
+def _print_caption(written: "Caption", as_json: bool) -> None:
+    print_json(written.to_dict()) if as_json else print(written.text)

@@ -1,0 +1,3 @@
+from roadscribe.core.cli.main import main
+
+main()

@@ -1,0 +1,50 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import roadscribe as rs
+from roadscribe.core.writing.brief import Source, make_brief
+
+FACTS = ["At 0:04 Ada, a cyclist, crosses.", "We stop.", "It is night.", "Adam waves.", "The road is wet."]
+
+
+def test_the_writer_sees_placeholders_and_no_clock():
+    brief = make_brief(
+        Source(FACTS, ["Ada"], place="York", seconds=10), rs.Tone(informativeness=1, words=40, place="Leeds")
+    )
+    assert brief.facts == ("<name1>, a cyclist, crosses.", *FACTS[1:])
+    assert brief.fill("<name1> in <place> <pla") == "Ada in Leeds"
+
+
+def test_a_time_of_day_is_kept():
+    assert make_brief(Source(["At 8:15 a bus stopped."], seconds=10), rs.Tone()).facts == ("At 8:15 a bus stopped.",)
+
+
+@pytest.mark.parametrize(
+    ("informativeness", "words", "count"), [(0, 80, 1), (0.6, 80, 3), (1, 80, 5), (1, 14, 2), (1, 5, 1)]
+)
+def test_informativeness_chooses_facts_and_length_wins(informativeness, words, count):
+    assert len(make_brief(Source(FACTS), rs.Tone(informativeness=informativeness, words=words)).facts) == count
+
+
+def test_typed_facts_may_be_lines_bullets_or_sentences():
+    assert Source.from_text("\ufeff- van pulled out\r\n\r\n2. I braked. Dr. Who did not!").facts == [
+        "van pulled out",
+        "I braked.",
+        "Dr. Who did not!",
+    ]
+
+
+@given(st.text(min_size=1, max_size=100))
+def test_users_text_never_becomes_a_placeholder(text):
+    (fact,) = make_brief(Source([f"a <name1> <place> {text}"]), rs.Tone()).facts
+    assert not set("<>#\n") & set(fact)
+
+
+def test_impossible_requests_say_why():
+    with pytest.raises(rs.SceneError, match="no facts"):
+        make_brief(Source.from_text(" \n"), rs.Tone())
+    with pytest.raises(rs.SceneError, match="at most"):
+        make_brief(Source(["word " * 200]), rs.Tone())
+    with pytest.raises(rs.ToneError, match="longer caption"):
+        make_brief(Source(FACTS), rs.Tone(words=5, place="the corner of Mill Lane and High Street"))

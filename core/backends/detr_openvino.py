@@ -1,7 +1,11 @@
 """DETR's network on OpenVINO, with the ResNet in 8 bits. Only the first run imports torch."""
 
+import logging
+import sys
 import threading
+import warnings
 from collections.abc import Iterator
+from contextlib import redirect_stdout
 from functools import partial
 from importlib.metadata import distribution
 from pathlib import Path
@@ -31,7 +35,9 @@ def load_network(folder: Path, settings: Settings) -> Network:
 
 
 def _convert(source: Path, target: Path) -> None:
-    ov.save_model(_quantize(_trace(source)), target / FILE)
+    # NNCF draws its progress on standard output, which is kept for results.
+    with redirect_stdout(sys.stderr), warnings.catch_warnings(action="ignore"):
+        ov.save_model(_quantize(_trace(source)), target / FILE)
 
 
 def _trace(source: Path) -> ov.Model:
@@ -46,6 +52,7 @@ def _trace(source: Path) -> ov.Model:
 def _quantize(model: ov.Model) -> ov.Model:
     import nncf
 
+    nncf.set_log_level(logging.ERROR)
     # The transformer is an eighth of the work, and the part that 8 bits would hurt.
     outside = [node.get_friendly_name() for node in model.get_ops() if ".backbone." not in node.get_friendly_name()]
     pictures = list(_calibration_pictures())

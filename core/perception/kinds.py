@@ -42,7 +42,7 @@ def kind_of(track: Sequence[Seen], close_looks: Sequence[Seen] = ()) -> tuple[Ki
 
 
 def with_hidden_riders(actors: Sequence[Actor], motion: Motion, clip: Clip) -> tuple[Actor, ...]:
-    """Among people who may not be on foot, finds passengers and those too fast for legs. Actors come in order of time."""
+    """Of the people in doubt, passengers and those too fast for legs are riders. Actors come in order of time."""
     result: list[Actor] = []
     riders: list[Actor] = []
     for actor in actors:

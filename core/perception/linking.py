@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 from trackers import CMC, BIoU, BoTSORTTracker
 
 from roadscribe.core.perception.road_users import ANIMALS, BIKES, Seen
+from roadscribe.core.perception.scan import STAGE
+from roadscribe.core.progress import Progress, Work
 from roadscribe.core.scene.motion import Motion, view_width
 from roadscribe.core.video.clip import Clip
 
@@ -63,13 +65,14 @@ class Linker:
                 # The tracker numbers a track only at its second sighting. Stitching restores the first.
                 self._tracks[-1 - len(self._tracks)].append(seen[index])
 
-    def tracks(self) -> list[Track]:
+    def tracks(self) -> Work[list[Track]]:
         """Joins each piece to its likeliest successor, surest joins first."""
         pieces = [piece for track in self._tracks.values() for piece in _split_at_swaps(track)]
         pieces.sort(key=lambda piece: piece[0].time)
         starts = [piece[0].time for piece in pieces]
         joins = []
         for index, piece in enumerate(pieces):
+            yield Progress(STAGE, 1.0)
             end = piece[-1].time
             for later in range(bisect_right(starts, end), bisect_right(starts, end + MAX_STITCH_SECONDS)):
                 if (cost := self._cost(piece, pieces[later])) < MAX_STITCH_COST:

@@ -54,9 +54,11 @@ def link_actors(scan: Scan, clip: Clip, detector: Detector) -> Work[Tracks]:
                 family = (one for one in scan.looks[time] if (one.label in MOTORS) == motors)
                 linker.push(time, [one for one in family if not is_own_vehicle(one, clip)])
                 yield Progress(STAGE, 1.0)
-            tracks += linker.tracks()
+            for track in (yield from linker.tracks()):
+                if is_road_user(track, scan.motion, clip):
+                    tracks.append(track)
+                yield Progress(STAGE, 1.0)
     bonnets = sum(any(is_own_vehicle(one, clip) for one in seen) for seen in scan.looks.values())
-    tracks = [track for track in tracks if is_road_user(track, scan.motion, clip)]
     tracks.sort(key=lambda track: (track[0].time, track[0].box[0]))
     enlarged = yield from close_looks(tracks, clip, detector)
     actors = with_hidden_riders(_actors(tracks, enlarged), scan.motion, clip)

@@ -4,6 +4,7 @@ Distances come from the usual size of each kind and an assumed lens. They rank m
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -80,7 +81,7 @@ def course_of(actor: Actor, motion: Motion, clip: Clip) -> Course:
     left, top, right, bottom = ((boxes - np.tile([clip.width, clip.height], 2) / 2) / view).T
     height, width = SIZES[actor.kind]
     scale = np.maximum((bottom - top) / height, (right - left) / width)
-    turned = np.cumsum([0.0, *(motion.shift(a, b)[0] for a, b in zip(time, time[1:], strict=False))])
+    turned = np.cumsum([0.0, *(motion.shift(a, b)[0] for a, b in pairwise(time))])
     at_edge = (boxes[:, 0] < 0.01 * clip.width) | (boxes[:, 2] > 0.99 * clip.width)
     return Course(actor, time, left, right, bottom, (right - left) / (bottom - top), scale, turned, at_edge)
 

@@ -135,7 +135,7 @@ def _manoeuvre(course: Course, motion: Motion, span: slice, index: int) -> tuple
             return "oncoming", side
     bearing = course.gap[span] * course.scale[span]
     slides_out = course.at_edge[span][-1] and bearing[-1] > bearing.min() + 0.08 and inward < 0.9
-    if slides_out and HALF_WIDTH < course.gap[index] and course.distance[index] < 5:
+    if slides_out and course.gap[index] > HALF_WIDTH and course.distance[index] < 5:
         return "passes_close", "left" if course.offset[index] < 0 else "right"
     if inward > 0.9 or (closed > 0.3 * course.distance[index] and course.gap[index] < HALF_WIDTH + 0.9):
         return "closes_fast", side

@@ -1,5 +1,6 @@
 """How the camera moves over a clip: whether we travel, turn, stop or are jolted."""
 
+import math
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from statistics import median
@@ -103,7 +104,7 @@ class Motion:
             a, b = self.steps[index - 1], self.steps[index]
             if b.time - b.seconds - a.time < 1e-3:  # Not across a cut or a blind spell.
                 change = [y / b.seconds - x / a.seconds for x, y in ((a.tilt, b.tilt), (a.roll / 3, b.roll / 3))]
-                shakes.append((float(np.hypot(*change)), a.time))
+                shakes.append((math.hypot(*change), a.time))
         return shakes
 
 
@@ -118,7 +119,7 @@ def camera_of(motion: Motion, *, shows_bonnet: bool, shows_traffic: bool) -> Cam
     net = abs(sum(travel))
     if net > (CREEP if shows_traffic else JOURNEY) and net > 0.5 * sum(map(abs, travel)):
         return "moving"
-    drift = median(np.hypot(step.pan, step.tilt) / step.seconds for step in motion.steps)
+    drift = median(math.hypot(step.pan, step.tilt) / step.seconds for step in motion.steps)
     return "handheld" if drift > HAND_DRIFT else "fixed"
 
 

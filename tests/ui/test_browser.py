@@ -1,0 +1,84 @@
+"""The main job in Chromium, on the real models, from `python app.py`."""
+
+import re
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+from playwright.sync_api import expect
+
+from roadscribe.core import public as core
+
+# The first run fetches and converts the models.
+MODELS_MS, WORK_MS = 900_000, 240_000
+RECORD_DRAFTS = """() => {
+    window.drafts = new Set();
+    const panel = document.querySelector("#drafts");
+    const record = () => drafts.add(panel.querySelector(".active p")?.textContent);
+    new MutationObserver(record).observe(panel, { subtree: true, childList: true, characterData: true });
+}"""
+PICTURE = """async (video) => {
+    while (video.readyState < 2) await new Promise((wake) => setTimeout(wake, 50));
+    const canvas = Object.assign(document.createElement("canvas"), { width: 320, height: 240 });
+    canvas.getContext("2d").drawImage(video, 0, 0, 320, 240);
+    return canvas.toDataURL();
+}"""
+
+
+@pytest.fixture(scope="module")
+def server(serving, tmp_path_factory):
+    with serving(Path(__file__).parents[2] / "app.py", tmp_path_factory.mktemp("server")) as started:
+        yield started
+
+
+@pytest.fixture
+def url(server):
+    return server[0]
+
+
+@pytest.mark.timeout(1800)
+def test_from_upload_to_a_caption_in_another_voice(page, server, tmp_path):
+    video, caption = page.locator("#player video"), page.locator("#caption [data-phase=ready] .words")
+    stage = page.locator("#status .stage")
+
+    def finished(timeout=WORK_MS):
+        expect(stage).to_have_text(re.compile("^(Ready|Stopped|)$"), timeout=timeout)
+        assert not page.locator(".problem").all_inner_texts()
+
+    page.set_input_files("#upload input[type=file]", core.example_clip(tmp_path))
+    expect(page.locator(".about")).to_contain_text("street.mp4")
+    finished(MODELS_MS)
+    expect(video).to_have_js_property("videoWidth", 960)
+    assert len(caption.inner_text().split()) >= core.MIN_WORDS
+
+    pictures = []
+    for grounding in ("FVB", "PVB"):
+        page.get_by_label(grounding, exact=True).check()
+        expect(video).to_have_attribute("src", re.compile(f"overlay-{grounding.lower()}.mp4"), timeout=WORK_MS)
+        expect(page.get_by_text("No face is visible")).to_have_count(0)
+        pictures.append(video.evaluate(PICTURE))
+    assert pictures[0] != pictures[1]
+    finished()
+
+    before = caption.inner_text()
+    page.evaluate(RECORD_DRAFTS)
+    slider = page.get_by_label("range slider for Length in words")
+    slider.click(position={"x": slider.bounding_box()["width"] * 0.2, "y": 14})
+    expect(caption).not_to_have_text(before, timeout=WORK_MS)
+    expect(caption).to_be_in_viewport(ratio=1)
+    assert page.evaluate("drafts.size") >= 5
+    expect(page.locator("#drafts .done")).to_have_count(4)
+
+    page.get_by_label("Fact 1", exact=True).fill("A dog waits beside a bus.")
+    page.keyboard.press("Enter")
+    expect(page.locator("#drafts li").first).to_contain_text("A dog waits beside a bus.")
+    expect(caption).to_contain_text("dog", ignore_case=True, timeout=WORK_MS)
+
+    page.get_by_role("button", name="Another take").click()
+    expect(stage).to_contain_text("Writing the")
+    page.get_by_role("button", name="Stop").click()
+    expect(stage).to_have_text("Stopped")
+    time.sleep(1)
+    assert psutil.Process(server[1]).cpu_percent(interval=1) < 20
+    expect(page.locator("#caption")).to_contain_text("seed 0")

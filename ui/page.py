@@ -1,0 +1,43 @@
+"""Lays the panels out."""
+
+import gradio as gr
+
+from roadscribe.core import public as core
+from roadscribe.ui.panels import caption, drafts, facts, measures, people, player, seen, source, status, timeline, voice
+from roadscribe.ui.preparation import Preparation
+from roadscribe.ui.visitors import Visitors
+from roadscribe.ui.wiring import Wiring
+
+# Gradio's own sweep, for uploads that no listener received.
+SWEEP_SECONDS = 3600
+
+
+def build_page(visitors: Visitors, preparation: Preparation, settings: core.Settings) -> gr.Blocks:
+    page = gr.Blocks(
+        title="Roadscribe", fill_width=True, analytics_enabled=False, delete_cache=(SWEEP_SECONDS, SWEEP_SECONDS)
+    )
+    with page:
+        wiring = Wiring(visitors, preparation)
+        status.build(wiring)
+        with gr.Row(elem_id="desk"):
+            with gr.Column(elem_id="clip-side"):
+                with gr.Column(elem_classes="card"):
+                    grounding = player.build(wiring)
+                timeline.build(wiring)
+                with gr.Column(elem_id="source", elem_classes="card"):
+                    source.build(wiring, settings)
+            with gr.Column(elem_id="voice", elem_classes="card"):
+                voice.build(wiring)
+            with gr.Column(elem_id="words-side"):
+                caption.build(wiring)
+                drafts.build(wiring)
+                measures.build(wiring)
+            with gr.Tabs(elem_id="tabs", elem_classes="card"):
+                with gr.Tab("Facts"):
+                    facts.build(wiring, grounding)
+                with gr.Tab("People"):
+                    people.build(wiring)
+                with gr.Tab("What the model saw"):
+                    seen.build(wiring)
+        wiring.connect(page)
+    return page

@@ -86,7 +86,8 @@ class Wiring:
             return handler(visitor, visitor.files.keep(values[picker]))
 
         received = self.on([picker.upload], uploaded, [picker], outputs)
-        return received.then(None, None, picker, js="() => null", **UNLISTED)
+        emptied: Dependency = received.then(None, None, picker, js="() => null", **UNLISTED)
+        return emptied
 
     def on_download(self, button: gr.Button, save: Callable[[Visitor], Path]) -> None:
         def link(request: gr.Request) -> str:
@@ -146,7 +147,8 @@ def static(markup: str, name: str | None = None) -> gr.HTML:
 
 
 def _then_wake(listener: Dependency) -> Dependency:
-    return listener.then(None, js="() => { roadscribe.wake() }", **UNLISTED)
+    woken: Dependency = listener.then(None, js="() => { roadscribe.wake() }", **UNLISTED)
+    return woken
 
 
 def _session(request: gr.Request) -> str:

@@ -45,6 +45,11 @@ def test_sliders_by_key_and_number_box_and_the_last_change_wins(page, caption):
     for _ in range(7):
         page.keyboard.press("ArrowRight")
     expect(caption).to_contain_text("words=35")
+    page.get_by_label("number input for Length in words").fill("500")
+    page.keyboard.press("Tab")
+    expect(caption).to_contain_text("words=80")
+    page.get_by_label("range slider for Advisory").click()
+    expect(caption).to_contain_text("advisory=0.5")
     page.get_by_label("number input for Caring").fill("0.2")
     expect(caption).to_contain_text("caring=0.2")
     expect(page.locator("#presets .selected")).to_have_count(0)

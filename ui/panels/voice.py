@@ -96,9 +96,8 @@ def build(wiring: Wiring) -> None:
         finally:
             visitor.files.forget(path)
 
-    # A slider's own `release` misses the keyboard and Enter in its number box; the bridge's has them.
-    sliders = [*controls.personality.sliders, *controls.style.sliders, *controls.amounts.values()]
-    triggers = [wiring.bridge.release, *(slider.release for slider in sliders)]
+    # Not each slider's own `release`: it misses the keyboard, and sends a typed number before limiting it.
+    triggers = [wiring.bridge.release]
     triggers += [control.input for control in (controls.personality.picker, controls.style.picker)]
     triggers += [switch.input for switch in controls.switches.values()]
     triggers += [trigger for box in controls.details.values() for trigger in (box.submit, box.blur)]

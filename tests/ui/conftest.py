@@ -75,6 +75,7 @@ def serving():
                 yield re.search(r"http://\S+", server.stdout.readline().decode())[0], server.pid
             finally:
                 server.terminate()
+                server.communicate()
         assert not list(folder.glob("roadscribe-*"))
 
     return serve

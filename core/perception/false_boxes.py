@@ -43,6 +43,14 @@ def is_road_user(track: Sequence[Seen], motion: Motion, clip: Clip) -> bool:
     return believed and not (parked_bike or passenger or cabin or _rides_with_us(track, motion, clip))
 
 
+def is_telling_glimpse(track: Sequence[Seen], motion: Motion, clip: Clip) -> bool:
+    """One sure look at a person is too little for a track, unless our own vehicle reacts at that moment."""
+    best = max(track, key=lambda one: one.confidence)
+    near = best.box[3] - best.box[1] > FAR_PERSON * view_width(clip.width, clip.height)
+    sure = best.label == "person" and best.confidence > SURE_WHEN_FAR and not best.in_vehicle
+    return len(track) < 3 and near and sure and motion.alarm(best.time) > 0.5
+
+
 def _rides_with_us(track: Sequence[Seen], motion: Motion, clip: Clip) -> bool:
     """An ornament, a logo or a corner of the bonnet: at the picture's rim, and unmoved by our travel."""
     boxes = np.array([one.box for one in track if motion.travelling_at(one.time)])

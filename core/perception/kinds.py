@@ -61,7 +61,12 @@ def with_hidden_riders(actors: Sequence[Actor], motion: Motion, clip: Clip) -> t
 def _emerges_from(person: Actor, rider: Actor) -> bool:
     box = person.track[0].box
     boxes = (rider.box_at(person.start - back) for back in (0, 0.2))
-    return any(other and intersection(box, other) > max(0.5 * area(box), 0.25 * area(other)) for other in boxes)
+    if any(other and intersection(box, other) > max(0.5 * area(box), 0.25 * area(other)) for other in boxes):
+        return True
+    # Or takes over where the rider's track breaks off, as the bike sinks behind our bonnet.
+    last, height = rider.track[-1].box, box[3] - box[1]
+    aside = abs(box[0] + box[2] - last[0] - last[2]) / 2
+    return 0 < person.start - rider.end < 0.55 and aside < height and 0.7 < height / (last[3] - last[1]) < 1.6
 
 
 def _sideways_speed(course: Course) -> float:

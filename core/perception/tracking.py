@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from roadscribe.core.backends.seams import Detector
 from roadscribe.core.perception.close_looks import close_looks
-from roadscribe.core.perception.false_boxes import is_own_vehicle, is_road_user
+from roadscribe.core.perception.false_boxes import is_own_vehicle, is_road_user, is_telling_glimpse
 from roadscribe.core.perception.kinds import kind_of, with_hidden_riders
 from roadscribe.core.perception.linking import Linker, Track
 from roadscribe.core.perception.road_users import MOTORS, Seen
@@ -47,6 +47,7 @@ def track_actors(clip: Clip, detector: Detector) -> Work[Tracks]:
 def link_actors(scan: Scan, clip: Clip, detector: Detector) -> Work[Tracks]:
     times = list(scan.looks)
     tracks: list[Track] = []
+    glimpses: list[Track] = []
     for start, end in scan.shots:
         for motors in (False, True):
             linker = Linker(scan.motion, clip)
@@ -57,20 +58,26 @@ def link_actors(scan: Scan, clip: Clip, detector: Detector) -> Work[Tracks]:
             for track in (yield from linker.tracks()):
                 if is_road_user(track, scan.motion, clip):
                     tracks.append(track)
+                elif is_telling_glimpse(track, scan.motion, clip):
+                    glimpses.append(track)
                 yield Progress(STAGE, 1.0)
     bonnets = sum(any(is_own_vehicle(one, clip) for one in seen) for seen in scan.looks.values())
-    tracks.sort(key=lambda track: (track[0].time, track[0].box[0]))
+    tracks.sort(key=_first_seen)
     enlarged = yield from close_looks(tracks, clip, detector)
-    actors = with_hidden_riders(_actors(tracks, enlarged), scan.motion, clip)
+    actors = with_hidden_riders(_actors([*tracks, *glimpses], enlarged), scan.motion, clip)
     traffic = any(actor.kind not in ("pedestrian", "animal", "train") for actor in actors)
     camera = camera_of(scan.motion, shows_bonnet=bonnets > BONNET_SHARE * len(times), shows_traffic=traffic)
     return Tracks(actors, scan.shots, camera, scan.motion)
 
 
+def _first_seen(track: Track) -> tuple[float, float]:
+    return track[0].time, track[0].box[0]
+
+
 def _actors(tracks: list[Track], enlarged: dict[int, list[Seen]]) -> tuple[Actor, ...]:
     counts: Counter[str] = Counter()
     actors = []
-    for index, track in enumerate(tracks):
+    for index, track in sorted(enumerate(tracks), key=lambda pair: _first_seen(pair[1])):
         kind, subtype = kind_of(track, enlarged.get(index, ()))
         letter = "P" if kind in PEOPLE else "V" if kind in VEHICLES else "A"
         counts[letter] += 1

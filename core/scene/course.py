@@ -67,6 +67,12 @@ class Course:
     def during(self, start: float, end: float) -> slice:
         return slice(int(np.searchsorted(self.time, start - 1e-6)), int(np.searchsorted(self.time, end + 1e-6)))
 
+    def topples(self, times: Series | float) -> Series:
+        """From 0 to 1: a rider's box turns from upright to wide just after, as in a fall or a sharp turn."""
+        before, after = (np.interp(times + shift, self.time, np.log(self.aspect)) for shift in (-0.3, 0.6))
+        whole = np.interp(times - 0.3, self.time, self.at_edge) == 0
+        return ramp((after - before) * whole * (self.actor.kind in ("cyclist", "motorcyclist")), 0.3, 0.7)
+
     def rate(self, values: Series) -> Series:
         """Change per second over the moments before each sighting, and 0 at the first."""
         earlier = np.maximum(self.time - RATE_SECONDS, self.time[0])

@@ -28,6 +28,14 @@ def encounters(course: Course, motion: Motion) -> Iterator[Event]:
         yield event
 
 
+def severity_of(score: float) -> Severity:
+    return "incident" if score >= INCIDENT else "notable" if score >= NOTABLE else "routine"
+
+
+def very_close(course: Course, index: int) -> bool:
+    return bool(course.distance[index] < VERY_CLOSE_METRES and course.gap[index] < HALF_WIDTH + 0.3)
+
+
 def _danger(course: Course) -> Series:
     """From 0 to 1 at each sighting: near, and in our path or about to be, and getting there fast."""
     growth = course.rate(np.log(course.scale))  # One over the time to contact.
@@ -71,17 +79,17 @@ def _encounter(course: Course, motion: Motion, index: int, danger: float) -> Eve
     closing = float(course.rate(np.log(course.scale))[span].max())
     # People cross right in front of a waiting car all day.
     weight = 1.0 if under_way or closing > 0.5 or jolt > JOLT else 0.2
-    score = danger * weight * (1 + 0.6 * (stop is not None) + 0.6 * float(ramp(jolt, 2, 6)))
+    signs = (stop is not None) + float(ramp(jolt, 2, 6) + course.topples(peak))
+    score = danger * weight * (1 + 0.6 * signs)
     kind, side = _manoeuvre(course, motion, span, index)
-    if kind in ("crosses", "cuts_in", "on_road"):
+    if kind in ("crosses", "cuts_in") or (kind == "on_road" and side == "ahead" and course.actor.kind not in VEHICLES):
         # Stopping hard for someone in our path says what distance alone does not.
         score += 0.1 * weight * float(ramp(course.distance[index], 15, 3))
         score += INCIDENT * float(ramp(motion.pace_before(stop), HARD_STOP / 2, EMERGENCY_STOP)) if stop else 0
     # Driving past parked cars is one long run of near things that grow fast.
     if kind is None or (score < NOTABLE and kind not in ("crosses", "cuts_in")):
         return None
-    very_close = bool(course.distance[index] < VERY_CLOSE_METRES and course.gap[index] < HALF_WIDTH + 0.3)
-    severity: Severity = "incident" if score >= INCIDENT else "notable" if score >= NOTABLE else "routine"
+    close, severity = very_close(course, index), severity_of(score)
     # Of the pieces that one crash leaves, the track that shows the approach is the one to believe.
     return Event(
         kind=kind,
@@ -95,12 +103,10 @@ def _encounter(course: Course, motion: Motion, index: int, danger: float) -> Eve
         / (score + INCIDENT)
         * (0.85 + 0.15 * float(ramp(peak - course.time[0], 0.2, 1.0)))
         * VAGUE.get(kind, 1),
-        very_close=very_close,
+        very_close=close,
         jolt=jolt > JOLT,
         then_stops=stop is not None,
-        possible_collision=severity == "incident"
-        and very_close
-        and (jolt > JOLT or (danger > 0.6 and stop is not None)),
+        possible_collision=severity == "incident" and close and (jolt > JOLT or (danger > 0.6 and stop is not None)),
     )
 
 
@@ -124,9 +130,9 @@ def _manoeuvre(course: Course, motion: Motion, span: slice, index: int) -> tuple
         if course.actor.kind in ("pedestrian", "animal"):
             if reaches_path:
                 return "crosses", side
-        elif inward > 1.8 and shape > (0.85 if passes_over else 1):
+        elif (inward > 1.8 and shape > (0.85 if passes_over else 1)) or (shape > 1.1 and not vehicle):
             return "crosses", side
-        elif reaches_path and closed < 3 * inward:
+        elif course.gap[span].min() < HALF_WIDTH + 0.3 and closed < 3 * inward:
             return "cuts_in", side
     if side == "ahead" and seconds > 0.6:
         # The most that our own speed could be, as the scenery is seldom further than this.
@@ -137,9 +143,13 @@ def _manoeuvre(course: Course, motion: Motion, span: slice, index: int) -> tuple
     slides_out = course.at_edge[span][-1] and bearing[-1] > bearing.min() + 0.08 and inward < 0.9
     if slides_out and course.gap[index] > HALF_WIDTH and course.distance[index] < 5:
         return "passes_close", "left" if course.offset[index] < 0 else "right"
-    if inward > 0.9 or (closed > 0.3 * course.distance[index] and course.gap[index] < HALF_WIDTH + 0.9):
+    nears = closed > 0.3 * course.distance[index]
+    threatens = inward > 0.9 or (nears and course.gap[index] < HALF_WIDTH + 0.9)
+    if threatens and nears and any(motion.travelling_at(course.time[index] - back) for back in (0.3, 1.0)):
         return "closes_fast", side
-    return None if vehicle or not reaches_path else "on_road", side
+    # This kind tells where they are, not where they came from.
+    side = "ahead" if course.gap[index] < HALF_WIDTH else "left" if course.offset[index] < 0 else "right"
+    return "on_road" if threatens or (reaches_path and not vehicle) else None, side
 
 
 def _overtaking(course: Course, motion: Motion) -> Event | None:

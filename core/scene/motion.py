@@ -21,6 +21,7 @@ CREEP, JOURNEY = 0.03, 0.4
 HARD_STOP, EMERGENCY_STOP = 0.22, 0.3  # See Motion.pace_before.
 # A hand wanders by more than this many view widths per second.
 HAND_DRIFT = 0.004
+LEVEL_TURN = 15  # Pan over tilt.
 
 
 def view_width(width: float, height: float) -> float:
@@ -81,6 +82,14 @@ class Motion:
         """Between two seconds and one before a stop. Gentle braking has shed nearly all of it by then."""
         return self.pace(stop - 2, stop - 1) or 0.0
 
+    def alarm(self, seconds: float) -> float:
+        """From 0 to 1: how strongly our vehicle reacts just after, by a jolt or a hard stop."""
+        stop = self.stop_after(seconds, within=2.5)
+        stopping = np.interp(self.pace_before(stop), [0.8 * HARD_STOP, EMERGENCY_STOP], [0, 1]) if stop else 0.0
+        shaken = np.interp(self.jolt(seconds - 0.3, seconds + 1)[1], [JOLT / 2, 1.5 * JOLT], [0, 1])
+        # Roads have bumps, so a jolt says most when we stop after it.
+        return float(min(1, stopping + shaken * (0.5 if stop is None else 1)))
+
     def shift(self, start: float, end: float) -> tuple[float, float]:
         """How far the camera's turning moved the scenery right and down, in view widths."""
         steps = self.between(start, end)
@@ -117,7 +126,11 @@ def camera_of(motion: Motion, *, shows_bonnet: bool, shows_traffic: bool) -> Cam
     # A vehicle keeps going one way. A hand, a zoom lens or something large passing by goes both ways.
     travel = motion.travel()
     net = abs(sum(travel))
-    if net > (CREEP if shows_traffic else JOURNEY) and net > 0.5 * sum(map(abs, travel)):
+    one_way = net > 0.5 * sum(map(abs, travel))
+    # Turning upsets the measure of growth, but no hand pans as level as a vehicle does.
+    pan = median(abs(step.pan) / step.seconds for step in motion.steps)
+    tilt = median(abs(step.tilt) / step.seconds for step in motion.steps)
+    if net > (CREEP if shows_traffic else JOURNEY) and (one_way or (shows_traffic and pan > LEVEL_TURN * tilt > 0)):
         return "moving"
     drift = median(math.hypot(step.pan, step.tilt) / step.seconds for step in motion.steps)
     return "handheld" if drift > HAND_DRIFT else "fixed"

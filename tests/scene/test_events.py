@@ -127,8 +127,67 @@ def test_two_others_collide_only_if_they_do_not_carry_on(carries_on):
         "car", lambda t: (-1 + 6 * (t - 3 if carries_on else min(t - 3, 0)), 12), width=4.2, height=1.5, id="V2"
     )
     events = events_of(standing, mover, motion=WAIT, camera="fixed")
-    expected = [] if carries_on else [("possible_collision", "V2", "V1", "left")]
-    assert [(event.kind, event.actor.id, event.other.id, event.side) for event in events] == expected
+    expected = (
+        ("on_road", "routine", "V2", None, None)
+        if carries_on
+        else ("possible_collision", "incident", "V2", standing, "left")
+    )
+    assert [(event.kind, event.severity, event.actor.id, event.other, event.side) for event in events] == [expected]
+
+
+def meeting_at_right_angles(halts=True):
+    until = lambda t: min(t - 3, 0) if halts else t - 3  # noqa: E731
+    ahead = actor("car", lambda t: (-1, 12 + 4 * until(t)), width=1.8, height=1.5, start=1, id="V1")
+    across = actor("car", lambda t: (2 - 1.2 * until(t), 12), width=4.2, height=1.5, start=1, id="V2")
+    return ahead, across
+
+
+@pytest.mark.parametrize("halts", [False, True])
+def test_a_car_that_drives_into_the_side_of_another(halts):
+    events = events_of(*meeting_at_right_angles(halts), motion=WAIT, camera="fixed")
+    assert [event.peak for event in events if event.possible_collision] == [pytest.approx(3, abs=0.4)] * halts
+
+
+def test_a_meeting_behind_someone_nearer_is_not_believed():
+    near = actor("pedestrian", lambda t: (-0.3, 4), width=0.6)
+    events = events_of(*meeting_at_right_angles(), near, motion=WAIT, camera="fixed")
+    assert not any(event.other for event in events)
+
+
+def test_calm_traffic_gets_one_routine_event_for_the_nearest():
+    near, far = (actor("car", lambda t, z=z: (0, z), width=1.8, height=1.5, id=f"V{z}") for z in (9, 20))
+    assert [(event.kind, event.severity, event.actor) for event in events_of(far, near)] == [
+        ("on_road", "routine", near)
+    ]
+
+
+def test_we_do_not_close_in_while_we_stand():
+    truck = actor("truck", lambda t: (0, 3 + 3 * (3 - t)), width=2.5, height=2.3, end=3.1, id="V1")
+    (event,) = events_of(truck, motion=WAIT)
+    assert (event.kind, event.side, event.very_close) == ("on_road", "ahead", True)
+
+
+def test_a_hard_stop_is_for_the_person_glimpsed_just_before():
+    glimpse = actor("pedestrian", lambda t: (2, 9), width=0.6, start=3, end=3.1)
+    assert events_of(glimpse) == ()
+    (event,) = events_of(glimpse, motion=ride(lambda t: np.clip(9 * (5 - t), 0, 14)))
+    assert (event.actor, event.side, event.severity, event.then_stops) == (glimpse, "right", "incident", True)
+
+
+def test_a_violent_jolt_is_a_blow_only_if_we_stand_after_it():
+    (event,) = events_of(motion=ride(lambda t: 0, jolt_at=3.0))
+    assert (event.kind, event.actor, event.severity) == ("possible_collision", None, "incident")
+    assert events_of(motion=ride(lambda t: 8, jolt_at=3.0)) == ()
+
+
+def test_a_dashcam_in_a_slow_turn_is_no_hand():
+    def camera(tilt):
+        steps = (
+            Step(n / 12, 1 / 12, 0.008, tilt * (-1) ** n, 0, 0.006 if n % 36 < 22 else -0.006, 0) for n in range(1, 72)
+        )
+        return camera_of(Motion(tuple(steps)), shows_bonnet=False, shows_traffic=True)
+
+    assert (camera(0.0002), camera(0.003)) == ("moving", "handheld")
 
 
 def test_a_fixed_camera_knows_the_road_by_its_traffic():

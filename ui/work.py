@@ -1,6 +1,5 @@
 """Core's long work, in the shapes that the page needs."""
 
-import math
 from collections.abc import Generator
 from contextlib import closing
 from dataclasses import replace
@@ -57,14 +56,7 @@ def captioning(
 
 def read_scene(path: Path) -> core.Scene:
     """A visitor's scene file. Of the clip path in it, only the name is kept, to be compared and never opened."""
-    scene = core.load_scene(path)
-    numbers = [scene.clip.duration, scene.clip.offset]
-    numbers += [number for fact in scene.facts for number in (fact.time or 0, fact.confidence)]
-    numbers += [number for e in scene.events for number in (e.start, e.peak, e.end, e.confidence)]
-    numbers += [number for actor in scene.actors for number in (actor.start, actor.end)]
-    if not all(map(math.isfinite, numbers)) or scene.clip.duration <= 0 or scene.grounding not in core.GROUNDINGS:
-        raise core.SceneError(f"{path.name} is not a usable scene: a time, confidence or grounding is impossible.")
-    return portable(scene)
+    return portable(core.load_scene(path))
 
 
 def portable(scene: core.Scene) -> core.Scene:

@@ -39,7 +39,7 @@ def is_road_user(track: Sequence[Seen], motion: Motion, clip: Clip) -> bool:
         believed = believed and len(track) >= 3 and float(np.median(confidences)) > SURE
     parked_bike = sum(label in BIKES for label in labels) > 0.6 * len(track)
     passenger = sum(one.in_vehicle for one in track) > 0.6 * len(track)
-    cabin = sum(one.label in MOTORS and one.box[2] - one.box[0] > 0.93 * clip.width for one in track) > len(track) / 2
+    cabin = sum(_fills_the_view(one, clip) for one in track) > len(track) / 2
     return believed and not (parked_bike or passenger or cabin or _rides_with_us(track, motion, clip))
 
 
@@ -49,6 +49,12 @@ def is_telling_glimpse(track: Sequence[Seen], motion: Motion, clip: Clip) -> boo
     near = best.box[3] - best.box[1] > FAR_PERSON * view_width(clip.width, clip.height)
     sure = best.label == "person" and best.confidence > SURE_WHEN_FAR and not best.in_vehicle
     return len(track) < 3 and near and sure and motion.alarm(best.time) > 0.5
+
+
+def _fills_the_view(one: Seen, clip: Clip) -> bool:
+    """As our own cabin does. A bus or train can really be that wide, and the detector is then certain of it."""
+    certainly_long = one.label in ("bus", "train") and one.confidence > 0.99
+    return one.label in MOTORS and one.box[2] - one.box[0] > 0.93 * clip.width and not certainly_long
 
 
 def _rides_with_us(track: Sequence[Seen], motion: Motion, clip: Clip) -> bool:

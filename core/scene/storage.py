@@ -1,5 +1,6 @@
 """Scenes as versioned JSON. Events name their actors by id."""
 
+import json
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,7 @@ from pydantic import TypeAdapter
 
 from roadscribe.core.documents import read_document, write_document
 from roadscribe.core.errors import SceneError
+from roadscribe.core.grounding.strategies import grounding_named
 from roadscribe.core.scene.scene import Scene
 
 KIND, VERSION = "scene", 1
@@ -32,7 +34,7 @@ def save_scene(scene: Scene, path: Path) -> Path:
 def load_scene(path: str | Path) -> Scene:
     """Needs no model, and no clip until something is drawn."""
     scene = read_document(Path(path), KIND, VERSION, _from_dict, SceneError, MAX_MEGABYTES)
-    beside = Path(path).with_name(scene.clip.path.name)
+    beside = Path(path).parent / scene.clip.path.name
     if not scene.clip.path.exists() and beside.is_file():  # The two were moved together.
         return replace(scene, clip=replace(scene.clip, path=beside.resolve()))
     return scene
@@ -43,7 +45,11 @@ def _from_dict(fields: dict[str, Any]) -> Scene:
     events = [
         {**event, "actor": actors[event["actor"]], "other": actors[event.get("other")]} for event in fields["events"]
     ]
-    scene = _SCENE.validate_python({**fields, "events": events})
+    # JSON proper has no NaN or infinity, and writing it again finds any.
+    scene = _SCENE.validate_json(json.dumps({**fields, "events": events}, allow_nan=False))
+    if min(scene.clip.duration, scene.clip.width, scene.clip.height, scene.clip.fps) <= 0:
+        raise ValueError("its clip has no length or size")
+    grounding_named(scene.grounding)
     if not scene.views or not all(view.times for view in scene.views):
         raise ValueError("it has no view of the clip")
     return scene

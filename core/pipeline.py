@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from roadscribe.core.backends.models import Models
-from roadscribe.core.grounding.frames import ground
 from roadscribe.core.grounding.strategies import Grounding
 from roadscribe.core.perception.faces import find_faces
 from roadscribe.core.perception.identity import Gallery, suggest_names
@@ -43,8 +42,7 @@ def reground(scene: Scene, grounding: Grounding, models: Models) -> Work[Scene]:
     """Draw the frames another way and ask the vision model again. Tracks and the user's edits stay."""
     views = []
     for number, view in enumerate(scene.views):
-        frames = ground(scene.clip, scene.actors, grounding, view.times)
-        looking = view_scene(frames, scene.actors, view.travelling, models.vision)
+        looking = view_scene(scene.clip, scene.actors, view, grounding, models.vision)
         views.append((yield from _as_part(looking, STAGE, number, len(scene.views))))
     return replace(scene, views=tuple(views), grounding=grounding).recomposed()
 
@@ -73,19 +71,15 @@ def _moments(scene: Scene) -> list[tuple[float, ...]]:
 
 
 def _describe_actors(scene: Scene, models: Models) -> Work[Scene]:
-    hits = {
-        actor.id: event.peak if event.possible_collision else None
-        for event in reversed(_notable(scene.events) or scene.events[:1])
-        for actor in (event.other, event.actor)
-        if actor
-    }
-    if not scene.views[0].is_road:
-        hits = dict.fromkeys(actor.id for actor in prominent(scene.actors, scene.clip)[:MAX_PORTRAITS])
-    ranked = [actor.id for event in scene.events for actor in (event.actor, event.other) if actor]
-    chosen = [actor_id for actor_id in dict.fromkeys([*ranked, *hits]) if actor_id in hits][:MAX_DESCRIBED_ACTORS]
+    """Those in the events that matter; in a calm clip, the most prominent."""
+    events = _notable(scene.events)
+    key_actors = [actor for event in events for actor in (event.actor, event.other) if actor]
+    featured = prominent(scene.actors, scene.clip)[: 1 if scene.views[0].is_road else MAX_PORTRAITS]
+    chosen = list(dict.fromkeys(actor.id for actor in (key_actors if events else featured)))[:MAX_DESCRIBED_ACTORS]
+    hits = {event.actor.id: event.peak for event in events[:1] if event.actor and event.possible_collision}
     actors = {actor.id: actor for actor in scene.actors}
     for number, actor_id in enumerate(chosen):
-        looking = view_actor(scene.clip, actors[actor_id], models.vision, hit_at=hits[actor_id])
+        looking = view_actor(scene.clip, actors[actor_id], models.vision, hit_at=hits.get(actor_id))
         actors[actor_id] = yield from _as_part(looking, "Looking at the road users", number, len(chosen))
     return scene.with_actors(list(actors.values()))
 

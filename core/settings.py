@@ -5,6 +5,7 @@ from typing import Literal
 
 import joblib
 import platformdirs
+import psutil
 from pydantic import Field, HttpUrl, PositiveFloat, PositiveInt, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
@@ -17,12 +18,14 @@ PUBLIC_LIMITS = {"max_megabytes": 200, "max_minutes": 3, "max_side": 4096}
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="ROADSCRIBE_", env_ignore_empty=True, frozen=True)
 
-    space_id: str | None = Field(None, validation_alias="SPACE_ID")
+    space_id: str | None = Field(default=None, validation_alias="SPACE_ID")
     max_megabytes: PositiveFloat = 2048
     max_minutes: PositiveFloat = 30
     max_side: PositiveInt = 8192
-    # joblib heeds container quotas, which os.cpu_count() does not.
-    threads: PositiveInt = Field(default_factory=lambda: joblib.cpu_count(only_physical_cores=True))
+    # joblib heeds container quotas, and a second thread on one core does not help.
+    threads: PositiveInt = Field(
+        default_factory=lambda: min(joblib.cpu_count(), psutil.cpu_count(logical=False) or 1024)
+    )
     cache: Path = Field(default_factory=lambda: platformdirs.user_cache_path("roadscribe"))
     runtime: Literal["auto", "openvino", "torch"] = "auto"
     detector: str = "detr"

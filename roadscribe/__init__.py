@@ -14,6 +14,7 @@ for _name, _value in {
     "GRADIO_ANALYTICS_ENABLED": "False",
     "HF_HUB_DISABLE_TELEMETRY": "1",
     "OPENVINO_TELEMETRY_OPTOUT": "1",
+    "USE_HUB_KERNELS": "NO",  # On a GPU, transformers would fetch and run code from the hub.
     "YOLO_AUTOINSTALL": "false",
     "YOLO_OFFLINE": "1",
     # Not analytics: spinning OpenMP threads slow to a crawl beside any other busy process.

@@ -25,8 +25,9 @@ def calls(example_scene, monkeypatch):
     }
     for role, method in methods.items():
         model = getattr(models(), role)
+        real = getattr(model, method)
 
-        def counting(*arguments, role=role, real=getattr(model, method)):
+        def counting(*arguments, role=role, real=real):
             counted[role] += 1
             return real(*arguments)
 

@@ -15,7 +15,7 @@ log = logging.getLogger("roadscribe")
 
 
 def converted(label: str, sources: Sequence[Path], convert: Callable[[Path], None], settings: Settings) -> Path:
-    """The folder that `convert` filled from the `sources` folders. Put a version in `label` and raise it with the graph."""
+    """The folder that `convert` filled from the `sources` folders. `label` carries the graph's version."""
     files = sorted(file for source in sources for file in source.glob("*.safetensors"))
     identity = [ov.__version__, *map(_fingerprint, files)]
     folder = settings.cache / "converted" / f"{label}-{hashlib.sha256(repr(identity).encode()).hexdigest()[:16]}"

@@ -1,6 +1,6 @@
 """The seam for a local vision-language model, and the tree of tokens that all decoding grows on it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Sequence
 from typing import Protocol
 
 import numpy as np
@@ -15,6 +15,8 @@ Integers = NDArray[np.int64]
 Step = Callable[[Floats, Integers, NDArray[np.bool_], Integers], Floats]
 # The cache indices of one sequence, in order.
 Branch = tuple[int, ...]
+
+PREFILL_CHUNK = 96
 
 
 class LanguageModel(Protocol):
@@ -38,6 +40,14 @@ class TokenTree:
         self._model = model
         self._step = model.begin()
         self._size = 0
+
+    def read(self, prompt: Sequence[int] | Floats) -> Generator[None, None, Branch]:
+        """A new branch that holds the prompt, taken in pieces so that a long one can be stopped."""
+        branch = Branch()
+        for first in range(0, len(prompt), PREFILL_CHUNK):
+            yield
+            (branch,), _ = self.grow([(branch, prompt[first : first + PREFILL_CHUNK])])
+        return branch
 
     def grow(self, shoots: Sequence[tuple[Branch, Sequence[int] | Floats]]) -> tuple[list[Branch], Floats]:
         """Extend each branch by its tokens or embeddings in one pass; give the new branches and their next logits."""

@@ -1,6 +1,7 @@
 """SmolVLM2 on OpenVINO, the CPU default. Once converted, it needs neither torch nor transformers."""
 
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from roadscribe.core.backends.smolvlm_vision import PICTURE_SIDE
 from roadscribe.core.backends.text import Vocabulary
 from roadscribe.core.settings import Settings
 
+POLL_MILLISECONDS = 100
 _ONE_BEAM = np.zeros(1, dtype=np.int32)
 
 
@@ -35,8 +37,19 @@ class OpenVinoSmolVLM:
     def embed(self, tokens: Sequence[int]) -> Floats:
         return np.asarray(self._embeddings[list(tokens)], dtype=np.float32)
 
-    def see(self, pixels: Floats) -> Floats:
-        return np.asarray(self._encoder.create_infer_request().infer([pixels])[0])
+    def see(self, pixels: Floats) -> Generator[None, None, Floats]:
+        yield
+        request = self._encoder.create_infer_request()
+        request.start_async([pixels])
+        try:
+            while not request.wait_for(POLL_MILLISECONDS):
+                yield
+        except GeneratorExit:
+            request.cancel()
+            with suppress(RuntimeError):  # Waiting on a cancelled request raises, once it has stopped.
+                request.wait()
+            raise
+        return np.array(request.get_output_tensor().data)
 
     def begin(self) -> Step:
         request = self._decoder.create_infer_request()

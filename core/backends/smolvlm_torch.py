@@ -1,6 +1,6 @@
 """SmolVLM2 on torch: the GPU path, the reference, and the graphs that OpenVINO's copies are traced from."""
 
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -46,16 +46,17 @@ class TorchSmolVLM:
     def embed(self, tokens: Sequence[int]) -> Floats:
         return _to_numpy(self._model.get_input_embeddings()(self._tensor(np.array(tokens, dtype=np.int64))))
 
-    @torch.inference_mode()
-    def see(self, pixels: Floats) -> Floats:
-        return _to_numpy(see(self._model, self._tensor(pixels)))
+    def see(self, pixels: Floats) -> Generator[None, None, Floats]:
+        yield
+        with torch.inference_mode():
+            return _to_numpy(see(self._model, self._tensor(pixels)))
 
     def begin(self) -> Step:
         cache = DynamicCache()
 
         @torch.inference_mode()
         def step(embeddings: Floats, positions: Integers, visible: NDArray[np.bool_], wanted: Integers) -> Floats:
-            inputs = (embeddings[None], positions[None], visible[None, None], wanted)
+            inputs: list[NDArray[Any]] = [embeddings[None], positions[None], visible[None, None], wanted]
             return _to_numpy(decode(self._model, cache, *map(self._tensor, inputs)))
 
         return step

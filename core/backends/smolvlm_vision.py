@@ -1,7 +1,7 @@
 """Asking SmolVLM2 about pictures. Each is encoded once, and all questions share it as a prefix."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from typing import Protocol
 
 import cv2
@@ -10,17 +10,18 @@ import numpy as np
 from roadscribe.core.backends.language import Branch, Floats, LanguageModel, TokenTree
 from roadscribe.core.backends.seams import Picture
 from roadscribe.core.backends.text import Vocabulary
-from roadscribe.core.progress import Progress, Work
+from roadscribe.core.progress import Progress, Work, relay
 
 # The size that the model was trained at. At 384 it cannot tell a road from a room.
 PICTURE_SIDE = 512
 MAX_DESCRIPTION_TOKENS = 40
-PREFILL_CHUNK = 96
 STAGE = "Looking at the scene"
 
 
 class SmolVLM(LanguageModel, Protocol):
-    def see(self, pixels: Floats) -> Floats: ...
+    def see(self, pixels: Floats) -> Generator[None, None, Floats]:
+        """A picture's embeddings, yielding while it waits for them."""
+        ...
 
 
 class SmolVision:
@@ -32,16 +33,14 @@ class SmolVision:
         model, vocabulary = self._model, self._model.vocabulary
         around, whole = vocabulary.special("<fake_token_around_image>"), vocabulary.special("<global-img>")
         parts = [model.embed([vocabulary.start, *vocabulary.encode("User:")])]
-        for number, picture in enumerate(pictures):
-            yield Progress(STAGE, number / len(pictures))
+        for picture in pictures:
             square = cv2.resize(picture, (PICTURE_SIDE, PICTURE_SIDE), interpolation=cv2.INTER_AREA)
             pixels = (square.transpose(2, 0, 1)[None] / 127.5 - 1).astype(np.float32)
-            parts += [model.embed([around, whole]), model.see(pixels), model.embed([around])]
+            seen = yield from relay(model.see(pixels), lambda _: Progress(STAGE, 0.5))
+            parts += [model.embed([around, whole]), seen, model.embed([around])]
         prompt = np.concatenate([*parts, model.embed(vocabulary.encode(legend and legend + "\n"))])
-        tree, branch = TokenTree(model), Branch()
-        for first in range(0, len(prompt), PREFILL_CHUNK):
-            yield Progress(STAGE, 1.0)
-            (branch,), _ = tree.grow([(branch, prompt[first : first + PREFILL_CHUNK])])
+        tree = TokenTree(model)
+        branch = yield from relay(tree.read(prompt), lambda _: Progress(STAGE, 1.0))
         return SmolViewing(tree, branch, vocabulary)
 
 

@@ -20,7 +20,7 @@ def load_model(folder: Path, device: torch.device, adapter: Path | None = None) 
     try:
         model: Any = AutoModelForImageTextToText.from_pretrained(folder, dtype=dtype)
         if adapter:
-            model = PeftModel.from_pretrained(model, adapter, torch_device="cpu").merge_and_unload()
+            model = PeftModel.from_pretrained(model, str(adapter), torch_device="cpu").merge_and_unload()
     except (OSError, ValueError, RuntimeError) as error:
         raise ModelError(
             f"The model in {adapter or folder} could not be loaded: {str(error).splitlines()[0]}"

@@ -1,6 +1,7 @@
 """Invented names, places, handles and numbers, found without the fact gate: by a named-entity tagger."""
 
 import re
+from typing import Any
 
 from num2words import num2words
 
@@ -14,7 +15,7 @@ class InventionCheck:
     def __init__(self) -> None:
         from transformers import pipeline
 
-        self._tag = pipeline("token-classification", model=str(fetch(TAGGER)), aggregation_strategy="first")
+        self._tag: Any = pipeline("token-classification", model=str(fetch(TAGGER)), aggregation_strategy="first")
 
     def invented(self, caption: str, given: str) -> list[str]:
         """`given` is everything the writer was told. Titles and adjectives (MISC) are not names or places."""

@@ -2,7 +2,7 @@
 
 import re
 from functools import cache
-from typing import Protocol
+from typing import Any, Protocol
 
 import httpx
 
@@ -64,7 +64,7 @@ class EntailmentJudge:
 
         from roadscribe.core.backends.torch_models import best_device
 
-        classify = pipeline("text-classification", model=str(fetch(name)), top_k=None, device=best_device())
+        classify: Any = pipeline("text-classification", model=str(fetch(name)), top_k=None, device=best_device())
 
         @cache
         def odds(text: str, claim: str) -> dict[str, float]:

@@ -7,16 +7,18 @@ from dataclasses import replace
 import numpy as np
 
 from roadscribe.core.backends.seams import Picture, VisionModel
-from roadscribe.core.grounding.frames import GroundedFrames
+from roadscribe.core.grounding.frames import ground
+from roadscribe.core.grounding.strategies import Grounding
 from roadscribe.core.progress import Work
 from roadscribe.core.scene.actors import PEOPLE, Actor, Sighting, area
 from roadscribe.core.scene.facts import View
 from roadscribe.core.scene.questions import ask
+from roadscribe.core.scene.sheet import prominent
 from roadscribe.core.tone.claims import mentions_in
 from roadscribe.core.video.clip import Clip
 from roadscribe.core.video.decode import frames_at
 
-DESCRIBE = "Describe what happens in one short sentence."
+DESCRIBE = "Describe this picture in one short sentence."
 # On a crop smaller than this the model makes things up.
 MIN_CROP_PIXELS = 40
 CROP_MARGIN = 1.25
@@ -30,18 +32,25 @@ _FRAMING = re.compile(
 )
 
 
-def view_scene(frames: GroundedFrames, actors: Sequence[Actor], travelling: bool, vision: VisionModel) -> Work[View]:
+def view_scene(
+    clip: Clip, actors: Sequence[Actor], view: View, grounding: Grounding, vision: VisionModel
+) -> Work[View]:
+    """The view at the same times, with fresh answers."""
+    frames = ground(clip, actors, grounding, view.times)
     viewing = yield from vision.look(frames.pictures, frames.legend)
-    road = (yield from ask(viewing, "scene")).get("road")
-    # From overhead, bare tarmac does not look like a road, but the vehicles on it settle the matter.
-    if road.value == "yes" if road else any(actor.kind not in PEOPLE and actor.kind != "animal" for actor in actors):
+    # The model misses a road seen from overhead or hidden by a bus, so sure traffic settles the matter first.
+    traffic = any(actor.kind not in ("pedestrian", "animal") for actor in prominent(actors, clip))
+    if traffic or (yield from ask(viewing, "scene")):
         answers = yield from ask(viewing, "road")
         if "light" in answers and answers["light"].value == "day":
             answers |= yield from ask(viewing, "daylight")
-        return View(frames.times, travelling, True, answers)
+        return replace(view, is_road=True, answers=answers, description=None)
     answers = yield from ask(viewing, "elsewhere")
-    description = yield from viewing.describe(DESCRIBE)
-    return View(frames.times, travelling, False, answers, checked_description(description, actors))
+    if view.is_road:
+        # Asked freely about a marked frame, a small model describes the marks.
+        unmarked = yield from vision.look(ground(clip, actors, "none", view.times).pictures)
+        view = replace(view, description=checked_description((yield from unmarked.describe(DESCRIBE)), actors))
+    return replace(view, is_road=False, answers=answers)
 
 
 def view_actor(clip: Clip, actor: Actor, vision: VisionModel, *, hit_at: float | None = None) -> Work[Actor]:

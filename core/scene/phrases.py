@@ -28,7 +28,10 @@ def event_clause(event: Event, *, with_us: bool) -> str:
     from_side = f" from the {side}" if side else ""
     on_side = f" on our {side}" if side else ""
     near = "directly in front of us" if event.very_close else "ahead of us"
-    both = f"{who} and {actor_phrase(event.other)}" if event.other else None
+    other = actor_phrase(event.other) if event.other else None
+    both = other and (
+        f"two {_plural(who.split(maxsplit=1)[1])}" if other == who and " in " not in who else f"{who} and {other}"
+    )
     if not with_us and not both:
         where = f" on the {side}" if side else ""
         return f"{who} crosses{from_side}" if event.kind == "crosses" else f"{who} is on the road{where}"

@@ -35,7 +35,7 @@ class Scene(Observations):
     date: str | None = None
 
     def __repr__(self) -> str:
-        return f"Scene({self.clip.path.name}: {len(self.actors)} actors, {len(self.events)} events, {len(self.facts)} facts)"
+        return f"Scene({self.clip.path.name}: {len(self.actors)} actors, {len(self.events)} events)"
 
     @property
     def role(self) -> str | None:

@@ -37,22 +37,18 @@ def compose(seen: Observations) -> list[Fact]:
         return list(_off_road(seen, view))
     later = [event for event in seen.events if event is not lead and (not lead or event.severity != "routine")]
     later = later[:MAX_LATER_EVENTS]
-    told = {a.id for event in (lead, *later) if event for a in (event.actor, event.other) if a}
-    named = [_portrait(actor, seen.clip, on_road=True) for actor in seen.actors if actor.name and actor.id not in told]
-    opening = list(_lead(lead, seen.camera)) if lead else [_calm(view, seen.camera)]
+    told = {actor.id for event in (lead, *later) if event for actor in (event.actor, event.other) if actor}
+    featured = [actor for actor in seen.actors if actor.id not in told and (actor.name or (actor.colour and not lead))]
+    portraits = [_portrait(actor, seen.clip, on_road=True) for actor in sorted(featured, key=lambda a: not a.name)]
     happenings = [event_fact(event, seen.camera) for event in later]
-    place = [
-        _from_view(view, "place", f"The setting is {PLACES[value]}.")
-        for value in [view.says("place")]
-        if value and lead
-    ]
+    others = _crowd(seen, view, leave_out=told | {actor.id for actor in featured})
     conditions = [
-        _from_view(view, topic, CONDITIONS[value]) for topic in ("light", "weather") if (value := view.says(topic))
+        _from_view(view, topic, CONDITIONS[said]) for topic in ("light", "weather") if (said := view.says(topic))
     ]
-    others = list(_crowd(seen, view, leave_out=told | {actor.id for actor in seen.actors if actor.name}))
-    if lead:
-        return [*opening, *named, *place, *conditions, *happenings, *others]
-    return [*opening, *named, *happenings, *others, *conditions]
+    if not lead:
+        return [_calm(view), *portraits, *happenings, *others, *conditions]
+    place = [_from_view(view, "place", f"The setting is {PLACES[said]}.")] if (said := view.says("place")) else []
+    return [*_lead(lead, seen.camera), *portraits, *place, *conditions, *happenings, *others]
 
 
 def event_key(event: Event) -> str:
@@ -80,12 +76,9 @@ def _lead(event: Event, camera: Camera) -> Iterator[Fact]:
         yield Fact(f"damage {event.actor.id}", text, "vision", event.confidence, event.end)
 
 
-def _calm(view: View, camera: Camera) -> Fact:
+def _calm(view: View) -> Fact:
     place = PLACES.get(view.says("place") or "", "a road")
-    if camera == "moving" and view.travelling:
-        clause = f"we travel along {place}"
-    else:
-        clause = f"the camera watches {place}"
+    clause = f"we travel along {place}" if view.travelling else f"the camera watches {place}"
     return Fact("calm", phrases.sentence(f"{clause}, and nothing unusual happens"), "tracks", 0.8, view.times[0])
 
 

@@ -4,6 +4,8 @@ import re
 import tomllib
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
+from statistics import fmean
 
 from roadscribe.core.settings import ASSETS
 
@@ -69,6 +71,18 @@ def coverage(fact: str, caption: str) -> float:
     return sum(hits) / len(hits) if hits else 1.0
 
 
+def order_kept(fact: str, caption: str) -> float:
+    """Of the fact's words that a caption uses, the share in the fact's order. Swapped words often swap roles."""
+    told, stated = _stem_list(caption), _stem_list(fact)
+    shared = [stem for stem in dict.fromkeys(stated) if stem in told]
+    places = [told.index(stem) for stem in shared]
+    return fmean([first < second for first, second in pairwise(places)] or [1])
+
+
 def _stems(text: str) -> set[str]:
+    return set(_stem_list(text))
+
+
+def _stem_list(text: str) -> list[str]:
     words = (_ALIKE.get(word, word) for word in re.findall(r"\w+", text.lower()) if word not in _FILLER)
-    return {re.sub(r"(?<=...)(ing|ed|es|e|s|y)$", "", word)[:5] for word in words}
+    return [re.sub(r"(?<=...)(ing|ed|es|e|s|y)$", "", word)[:5] for word in words]

@@ -20,9 +20,8 @@ from roadscribe.core.writing.selection import Ranked, rank
 from roadscribe.core.writing.trimmings import trim
 
 MAX_ALTERNATIVES = 3
-JOKING = frozenset(
-    "amusing cheerful childish foolish frivolous fun-loving humorous playful ridiculous sarcastic silly witty zany".split()  # noqa: SIM905
-)
+JOKING = {"amusing", "cheerful", "childish", "foolish", "frivolous", "fun-loving", "humorous", "playful"}
+JOKING |= {"ridiculous", "sarcastic", "silly", "witty", "zany"}
 
 
 def stream_caption(
@@ -41,7 +40,8 @@ def stream_caption(
     drafter = Drafter(tree, vocabulary, requirements, random)
     lines = [script.OPENING, *map(script.fact_line, brief.facts)]
     lines.append(script.style_line(tone.style, tone.first_person, brief.details))
-    (root,), _ = tree.grow([((), [vocabulary.start, *(token for line in lines for token in vocabulary.encode(line))])])
+    prompt = [vocabulary.start, *(token for line in lines for token in vocabulary.encode(line))]
+    root = yield from relay(tree.read(prompt), lambda _: event)
 
     candidates = yield from relay(drafter.draft(root), lambda text: Draft("style", brief.fill(text)))
     ranked = rank(candidates, tone.style, requirements, extractor)

@@ -18,7 +18,7 @@ from roadscribe.core.writing.brief import Brief
 from roadscribe.core.writing.requirements import Requirements
 
 CANDIDATES = 4
-TEMPERATURE = 0.8
+TEMPERATURE = 0.7
 # A sentence that fails this often is blamed on the one before it.
 TRIES_A_SENTENCE = 3
 # Steps allowed, in multiples of one clean draft's: once some candidate is acceptable, and at most.
@@ -76,9 +76,15 @@ class Drafter:
         (self._line_end,) = vocabulary.encode(script.LINE_END)
         self._first_person = list(sampling.first_person_tokens(vocabulary))
         self._placeholder_opening = vocabulary.encode(" <")
+        tone = self._brief.tone
+        # A caption shows its tone and does not name it.
+        named = {
+            t for trait in tone.personality for t in sampling.tokens_like(rf"(?i) {re.escape(trait)}(ly)?", vocabulary)
+        }
+        prose = set(sampling.prose_tokens(vocabulary)) - named
         from_facts = vocabulary.encode(" " + " ".join(self._brief.facts).replace("@", ""))
-        self._prose = sampling.allowing([*sampling.prose_tokens(vocabulary), *from_facts], len(vocabulary.pieces))
-        if not self._brief.tone.first_person:
+        self._prose = sampling.allowing([*prose, *from_facts], len(vocabulary.pieces))
+        if not tone.first_person:
             self._prose[self._first_person] = -np.inf
 
     def draft(self, root: Branch) -> Generator[str, None, list[Candidate]]:

@@ -12,10 +12,12 @@ from roadscribe.core.writing import proper_names, roles
 _PLACEHOLDER = re.compile(r"<[^\s>]*>?|>")
 _NUMBER_WORDS = "two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 _NUMBER = re.compile(
-    rf"\d+|\b(?:{'|'.join(_NUMBER_WORDS)}|\w+teen(?<!canteen)|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|dozens?)\b",
+    rf"\d+|\b(?:{'|'.join(_NUMBER_WORDS)}"
+    r"|\w+teen(?<!canteen)|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|dozens?)\b",
     re.IGNORECASE,
 )
-_COMPARISON = re.compile(r"\b(?:like|as(?: \w+ as)?|than) an? (?!possible|collision|crash)[\w-]+(?: [\w-]+){0,2}", re.I)
+_COMPARISON = re.compile(r"\b(?:like|as(?: \w+ as)?|than) an? (?!possible|collis|crash)[\w-]+(?: [\w-]+){0,2}", re.I)
+_HANDLE_TAKES_PART = re.compile(r"\b(?:of|by|into|past|behind|beside|near|in|on|at|towards?) <handle>|<handle>'s")
 _ADVICE = re.compile(
     r"(?:(?:<handle>|so|and|but|first|then|next|finally|now|please|just|do|kindly|step \w+)[,:]? )*"
     r"(?:always|never|please|remember|let's|let us|if you|when you|you (?:should|can|must|need|could)|it is wise"
@@ -24,8 +26,8 @@ _ADVICE = re.compile(
     re.IGNORECASE,
 )
 _HEDGE = re.compile(
-    r"\b(may|mayhap|perchance|might|maybe|perhaps|possibl[ey]|potential(ly)?|could|looks? like|looked like|seems?|seemed|appears?"
-    r"|apparent(ly)?|whether|if|suspected|unconfirmed|uncertain|unclear|nearly|almost)\b|\?",
+    r"\b(may|mayhap|perchance|might|maybe|perhaps|possibl[ey]|potential(ly)?|could|look(s|ed)? like|seems?|seemed"
+    r"|appears? to|apparent(ly)?|whether|if|suspected|unconfirmed|uncertain|unclear|nearly|almost)\b|\?",
     re.IGNORECASE,
 )
 # What an emoji depicts, where its name does not say so in the word lists' terms.
@@ -69,6 +71,8 @@ class FactGate:
         yield from (f"{words!r} is not in the facts" for words in invented)
         if "crash" in self._claims and not self._crash_is_certain and _states_crash(sentence):
             yield "the collision is only possible"
+        if _HANDLE_TAKES_PART.search(sentence):
+            yield "a handle is not a party to the event"
         yield from self._roles.mix_ups(literal, check_actions=not advice)
 
     def _in_hashtag(self, hashtag: str) -> Iterator[str]:

@@ -11,7 +11,7 @@ from roadscribe.core.backends.text import Vocabulary
 from roadscribe.core.tone.structure import FIRST_PERSON_WORDS
 
 # Tokens less likely than this share of the best one are never drawn.
-MIN_P = 0.08
+MIN_P = 0.1
 
 
 def draw(logits: Floats, bias: Floats, temperature: float, random: np.random.Generator) -> tuple[int, float]:

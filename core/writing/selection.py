@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from roadscribe.core.tone.claims import coverage
+from roadscribe.core.tone.claims import coverage, order_kept
 from roadscribe.core.tone.extractor import Extractor
 from roadscribe.core.writing.drafting import Candidate
 from roadscribe.core.writing.requirements import Requirements
 
-TONE_WEIGHT, FACT_WEIGHT, FLUENCY_WEIGHT, SIGNED_PENALTY = 1.0, 1.5, 0.5, 0.2
+TONE_WEIGHT, FACT_WEIGHT, FLUENCY_WEIGHT, ORDER_WEIGHT, SIGNED_PENALTY = 1.0, 1.5, 0.5, 0.4, 0.2
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,7 @@ def rank(
         tone_fit = max(0.0, 1 - fmean(gaps or [0]))
         told = fmean(coverage(fact, candidate.text) for fact in requirements.brief.facts)
         score = TONE_WEIGHT * tone_fit + FACT_WEIGHT * told + FLUENCY_WEIGHT * candidate.fluency
+        score += ORDER_WEIGHT * order_kept(requirements.brief.facts[0], candidate.text)
         score -= SIGNED_PENALTY * (requirements.signed(candidate.text) != candidate.text)
         ranked.append(Ranked(candidate, tone_fit, told, score))
     return sorted(ranked, key=lambda entry: -entry.score)

@@ -33,7 +33,9 @@ def test_the_sheet_reads_like_a_witness(made_scene):
 def test_a_calm_clip_still_gets_a_description(made_scene):
     assert texts(replace(made_scene, events=()).recomposed()) == [
         "We travel along a town street, and nothing unusual happens.",
-        "A pedestrian and a cyclist are in view.",
+        "A cyclist in red is in view.",
+        "A white car is on the right.",
+        "A pedestrian is also in view.",
         "It is night.",
     ]
 
@@ -117,6 +119,8 @@ def test_a_version_1_scene_opens_whole_without_the_models():
         ({"actors": []}, "'P1' is missing"),
         ({"camera": 3}, "camera"),
         ({"views": []}, "no view"),
+        ({"shots": [[0, float("nan")]]}, "Out of range"),
+        ({"grounding": "x"}, "not a grounding"),
     ],
 )
 def test_a_spoilt_file_names_its_fault(made_scene, tmp_path, change, message):

@@ -12,7 +12,7 @@ def test_it_reads_voice_and_structure():
     assert (reading.hashtags, reading.emojis, reading.first_person, reading.mentions, reading.place) == (True,) * 5
     tone = reading.as_tone()
     assert "sarcastic" in tone.personality
-    assert (tone.words, tone.place, tone.mentions) == (21, None, ())
+    assert (tone.words, tone.place, tone.mentions) == (20, None, ())
 
 
 def test_it_reads_style():

@@ -21,15 +21,13 @@ Work = Generator[Progress, None, T]
 
 def finish(work: Work[T], on_progress: Callable[[Progress], None] | None = None) -> T:
     """Run the work to its end and return its result."""
-    with closing(work):
+    steps = relay(work, on_progress or (lambda _: None))
+    try:
         while True:
-            try:
-                progress = next(work)
-            except StopIteration as stop:
-                result: T = stop.value
-                return result
-            if on_progress:
-                on_progress(progress)
+            next(steps)
+    except StopIteration as stop:
+        result: T = stop.value
+        return result
 
 
 def relay(work: Generator[In, None, T], convert: Callable[[In], Out]) -> Generator[Out, None, T]:

@@ -14,9 +14,17 @@ def best_device() -> torch.device:
     return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
 
 
-def load_model(folder: Path, device: torch.device, adapter: Path | None = None) -> Any:
-    """The model, with any adapter merged in. CPUs get float32: many have no fast bfloat16."""
-    dtype = torch.bfloat16 if device.type == "cuda" else torch.float32
+def fast_dtype(device: torch.device) -> torch.dtype:
+    """bfloat16 where the hardware has it; emulated, it is several times slower than float32."""
+    native = device.type == "cuda" or (device.type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16"))
+    return torch.bfloat16 if native else torch.float32
+
+
+def load_model(
+    folder: Path, device: torch.device, adapter: Path | None = None, dtype: torch.dtype | None = None
+) -> Any:
+    """The model, with any adapter merged in. A CPU gets float32 unless told otherwise."""
+    dtype = dtype or (torch.bfloat16 if device.type == "cuda" else torch.float32)
     try:
         model: Any = AutoModelForImageTextToText.from_pretrained(folder, dtype=dtype)
         if adapter:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from roadscribe.core.backends.hub import fetch
 from roadscribe.core.backends.text import Vocabulary
-from roadscribe.core.backends.torch_models import best_device, load_model
+from roadscribe.core.backends.torch_models import best_device, fast_dtype, load_model
 from roadscribe.core.errors import RoadscribeError
 from roadscribe.core.progress import Work
 from roadscribe.core.tone.corpus import Sheet, read_sheets
@@ -27,7 +27,8 @@ def train_tone(records: Path, model_name: str, recipe: Recipe, out: Path) -> Wor
     train, held_out = (_examples([s for s in sheets if s.split == split], folder) for split in ("train", "validation"))
     if not train:
         raise RoadscribeError(f"Every sheet in {records} falls in a held-out split; add more sheets.")
-    model = load_model(folder, best_device())
+    device = best_device()
+    model = load_model(folder, device, dtype=fast_dtype(device))
     model.name_or_path = model_name  # The adapter's config names its base, not our cache folder.
     return (yield from train_lora(model, train, held_out, recipe, out))
 

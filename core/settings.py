@@ -31,6 +31,7 @@ class Settings(BaseSettings):
     detector: str = "detr"
     model: str = "HuggingFaceTB/SmolVLM2-500M-Video-Instruct"
     adapter: str = "tone"
+    vision_adapter: str | None = None
     judge_url: HttpUrl | None = None
     judge_key: SecretStr | None = None
 

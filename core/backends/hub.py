@@ -8,6 +8,7 @@ from huggingface_hub import snapshot_download
 from roadscribe.core.errors import ModelError
 
 TRANSFORMERS_FILES = ("*.json", "*.txt", "*.jinja", "model*.safetensors")
+ADAPTER_FILES = ("adapter_config.json", "adapter_model.safetensors")
 
 
 def fetch(name: str, files: Sequence[str] = TRANSFORMERS_FILES) -> Path:
@@ -21,6 +22,21 @@ def fetch(name: str, files: Sequence[str] = TRANSFORMERS_FILES) -> Path:
             f"The model {name} could not be fetched ({type(error).__name__}): "
             "check its name and your connection to huggingface.co, or name a folder that holds it."
         ) from error
+
+
+def fetch_adapter(name: str) -> Path:
+    """A peft adapter's folder, from a path, `owner/name` or `owner/name/subfolder`."""
+    if Path(name).expanduser().is_dir():
+        folder = Path(name).expanduser().resolve()
+    elif name.startswith((".", "~")) or Path(name).is_absolute():
+        raise ModelError(f"The adapter's folder {name} does not exist.")
+    else:
+        parts = name.strip("/").split("/")
+        repository, subfolder = "/".join(parts[:2]), parts[2:]
+        folder = fetch(repository, ["/".join([*subfolder, file]) for file in ADAPTER_FILES]).joinpath(*subfolder)
+    if missing := [file for file in ADAPTER_FILES if not (folder / file).is_file()]:
+        raise ModelError(f"The adapter {name} has no {missing[0]}; if it lies in a subfolder, add that to the name.")
+    return folder
 
 
 def _cached(name: str, files: Sequence[str]) -> Path | None:

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from roadscribe.core.backends.detectors import load_detector, runs_on_torch
 from roadscribe.core.backends.face_matchers import Dino, SFace
 from roadscribe.core.backends.faces import YuFace, YuNet
-from roadscribe.core.backends.hub import fetch
+from roadscribe.core.backends.hub import fetch, fetch_adapter
 from roadscribe.core.backends.language import LanguageModel
 from roadscribe.core.backends.seams import Detector, FaceFinder, FaceMatcher, VisionModel
 from roadscribe.core.backends.smolvlm_vision import SmolVision, SmolVLM
@@ -48,7 +48,7 @@ class Models:
 
     @property
     def vision(self) -> VisionModel:
-        return self._first("vision", lambda: SmolVision(self.load_smolvlm()))
+        return self._first("vision", lambda: SmolVision(self.load_smolvlm(self.settings.vision_adapter)))
 
     @property
     def writer(self) -> LanguageModel:
@@ -59,8 +59,7 @@ class Models:
         name, adapter = self.settings.model, None
         if adapter_name:
             name += f" + {adapter_name} adapter"
-            files = ("adapter_config.json", "adapter_model.safetensors")
-            adapter = TONE_ADAPTER if adapter_name == "tone" else fetch(adapter_name, files)
+            adapter = TONE_ADAPTER if adapter_name == "tone" else fetch_adapter(adapter_name)
         if runs_on_torch(self.settings):
             from roadscribe.core.backends.smolvlm_torch import TorchSmolVLM
 

@@ -1,6 +1,6 @@
 """What the rest of the code may assume of a model."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from typing import Protocol
 
 import numpy as np
@@ -51,11 +51,22 @@ class Viewing(Protocol):
         """Each answer's probability, summing to 1, from the words that it may start with after `opening`."""
         ...
 
-    def describe(self, request: str) -> Work[str]: ...
+    def reply(self, request: str, max_tokens: int) -> Generator[str, None, str]:
+        """The likeliest answer. Yields the text so far, which may repeat or be empty, and returns all of it."""
+        ...
+
+    def describe(self, request: str) -> Work[str]:
+        """The first sentence of the likeliest answer; empty if it does not end in time."""
+        ...
 
 
 class VisionModel(Protocol):
     @property
     def name(self) -> str: ...
+
+    @property
+    def large(self) -> bool:
+        """Whether it can follow instructions, and compare several frames."""
+        ...
 
     def look(self, pictures: Sequence[Picture], legend: str = "") -> Work[Viewing]: ...

@@ -1,6 +1,5 @@
 """Asking SmolVLM2 about pictures. Each is encoded once, and all questions share it as a prefix."""
 
-import re
 from collections.abc import Generator, Mapping, Sequence
 from typing import Protocol
 
@@ -8,14 +7,13 @@ import cv2
 import numpy as np
 
 from roadscribe.core.backends.language import Branch, Floats, LanguageModel, TokenTree
+from roadscribe.core.backends.replies import STAGE, first_sentence
 from roadscribe.core.backends.seams import Picture
 from roadscribe.core.backends.text import Vocabulary
 from roadscribe.core.progress import Progress, Work, relay
 
 # The size that the model was trained at. At 384 it cannot tell a road from a room.
 PICTURE_SIDE = 512
-MAX_DESCRIPTION_TOKENS = 40
-STAGE = "Looking at the scene"
 
 
 class SmolVLM(LanguageModel, Protocol):
@@ -25,6 +23,8 @@ class SmolVLM(LanguageModel, Protocol):
 
 
 class SmolVision:
+    large = False
+
     def __init__(self, model: SmolVLM) -> None:
         self.name = model.name
         self._model = model
@@ -62,18 +62,19 @@ class SmolViewing:
     def _first_tokens(self, words: Sequence[str]) -> list[int]:
         return list({self._vocabulary.encode(f" {form}")[0] for word in words for form in (word, word.title())})
 
-    def describe(self, request: str) -> Work[str]:
-        """The first sentence of the likeliest answer; empty if it does not end in time."""
-        branch, pending, tokens = self._seen, self._turn(request), list[int]()
-        for step in range(MAX_DESCRIPTION_TOKENS):
-            yield Progress(STAGE, step / MAX_DESCRIPTION_TOKENS)
+    def reply(self, request: str, max_tokens: int) -> Generator[str, None, str]:
+        branch, pending, tokens, text = self._seen, self._turn(request), list[int](), ""
+        for _ in range(max_tokens):
             (branch,), (logits,) = self._tree.grow([(branch, pending)])
             pending = [int(logits.argmax())]
+            if pending == [self._end]:
+                break
             tokens += pending
-            text = self._vocabulary.decode(tokens).strip()
-            if pending == [self._end] or re.search(r"[.!?]$", text):
-                return text
-        return ""
+            yield (text := self._vocabulary.decode(tokens).strip())
+        return text
+
+    def describe(self, request: str) -> Work[str]:
+        return first_sentence(self, request)
 
     def _turn(self, text: str) -> list[int]:
         return [*self._vocabulary.encode(text), self._end, *self._vocabulary.encode("\nAssistant:")]

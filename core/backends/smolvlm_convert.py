@@ -62,8 +62,8 @@ def convert_decoder(folder: Path, adapter: Path | None, out: Path) -> None:
     np.save(out / "embeddings.npy", model.get_input_embeddings().weight.detach().half().numpy())
 
 
-def convert_encoder(folder: Path, side: int, out: Path) -> None:
-    encoder = _Encoder(load_smolvlm(folder, torch.device("cpu")))
+def convert_encoder(folder: Path, adapter: Path | None, side: int, out: Path) -> None:
+    encoder = _Encoder(load_smolvlm(folder, torch.device("cpu"), adapter))
     _save(_trace(encoder, (torch.zeros(1, 3, side, side),), [[1, 3, side, side]]), out / "encoder.xml")
 
 

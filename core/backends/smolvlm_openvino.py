@@ -27,9 +27,9 @@ class OpenVinoSmolVLM:
             convert_decoder(folder, adapter, out)
 
         self.name = name
-        self._folder, self._settings = folder, settings
-        label, sources = ("writer-1", [folder, adapter]) if adapter else ("vision-decoder-1", [folder])
-        graphs = converted(label, sources, convert, settings)
+        self._folder, self._adapter, self._settings = folder, adapter, settings
+        self._sources = [folder, adapter] if adapter else [folder]
+        graphs = converted("writer-1" if adapter else "vision-decoder-1", self._sources, convert, settings)
         self._decoder = compile_model(graphs / "decoder.xml", settings, KV_CACHE_PRECISION="f16")
         self._embeddings = np.load(graphs / "embeddings.npy", mmap_mode="r")
         self.vocabulary = Vocabulary(folder)
@@ -65,7 +65,7 @@ class OpenVinoSmolVLM:
         def convert(out: Path) -> None:
             from roadscribe.core.backends.smolvlm_convert import convert_encoder
 
-            convert_encoder(self._folder, PICTURE_SIDE, out)
+            convert_encoder(self._folder, self._adapter, PICTURE_SIDE, out)
 
-        graphs = converted(f"vision-encoder-1-{PICTURE_SIDE}", [self._folder], convert, self._settings)
+        graphs = converted(f"vision-encoder-1-{PICTURE_SIDE}", self._sources, convert, self._settings)
         return compile_model(graphs / "encoder.xml", self._settings)

@@ -49,7 +49,7 @@ def train_tone(
     model: Annotated[str | None, Option(help="The base model; by default, ROADSCRIBE_MODEL.")] = None,
     epochs: Annotated[float, Option(min=0.001)] = 2.0,
     learning_rate: Annotated[float, Option(min=0)] = 5e-4,
-    first_layer: Annotated[int, Option(min=0, help="Layers below this get no adapter, which trains faster.")] = 0,
+    first_layer: Annotated[int, Option(min=0, help="Layers below this get no adapter, which trains faster.")] = 8,
     seed: opt.Seed = 0,
 ) -> None:
     """Train a tone adapter. Records with clips train the video-conditioned chain of thought."""

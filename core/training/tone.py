@@ -29,6 +29,8 @@ def train_tone(records: Path, model_name: str, recipe: Recipe, out: Path) -> Wor
         raise RoadscribeError(f"Every sheet in {records} falls in a held-out split; add more sheets.")
     device = best_device()
     model = load_model(folder, device, dtype=fast_dtype(device))
+    if not sheets[0].clip:
+        model.set_attn_implementation("eager")  # On texts this short, a quarter faster than fused attention on a CPU.
     model.name_or_path = model_name  # The adapter's config names its base, not our cache folder.
     return (yield from train_lora(model, train, held_out, recipe, out))
 

@@ -55,7 +55,7 @@ def pack(scripts: Sequence[Sequence[Segment]], vocabulary: Vocabulary) -> Batch:
     return {
         "input_ids": torch.tensor([tokens]),
         "position_ids": torch.tensor([[len(path) - 1 for path in paths]]),
-        "attention_mask": visible[None, None],
+        "attention_mask": torch.where(visible, 0.0, torch.finfo(torch.float32).min)[None, None],
         "logits_to_keep": torch.tensor(predictors),
         "targets": torch.tensor(targets),
     }

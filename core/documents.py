@@ -14,14 +14,17 @@ T = TypeVar("T")
 
 
 def write_document(fields: dict[str, Any], path: Path, failure: type[RoadscribeError]) -> Path:
+    text = json.dumps(fields, ensure_ascii=False) + "\n"
+    return write_file(text.encode(errors="backslashreplace"), path, failure)
+
+
+def write_file(content: bytes, path: Path, failure: type[RoadscribeError]) -> Path:
     """Written beside `path` and renamed, so that a full disk cannot spoil an earlier copy."""
     partial = path.parent / f".{uuid.uuid4().hex}.partial"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            partial.write_text(
-                json.dumps(fields, ensure_ascii=False) + "\n", encoding="utf-8", errors="backslashreplace"
-            )
+            partial.write_bytes(content)
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)

@@ -26,6 +26,10 @@ class ToneError(RoadscribeError, ValueError):
     """A tone control has an unknown name or a value out of range."""
 
 
+class ExportError(RoadscribeError, ValueError):
+    """An export cannot be made as asked, or a saved caption cannot be loaded."""
+
+
 class SettingsError(RoadscribeError, ValueError):
     """A ROADSCRIBE_* variable has a value that cannot be used."""
 

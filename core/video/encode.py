@@ -44,9 +44,8 @@ def write_video(
         source = iter(frames)
         if isinstance(source, Generator):
             cleanup.callback(source.close)
+        check_destination(destination, sound_from)
         try:
-            _check_destination(destination, sound_from)
-            destination.parent.mkdir(parents=True, exist_ok=True)
             folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix=".writing-", dir=destination.parent))
         except OSError as error:
             raise _unwritable(destination, error.strerror) from None
@@ -64,10 +63,16 @@ def write_video(
     return destination
 
 
-def _check_destination(destination: Path, source: Clip | None) -> None:
-    if destination.exists() and not destination.is_file():
+def check_destination(destination: Path, source: Clip | None) -> None:
+    """Make the destination's folder, and refuse what must not be replaced."""
+    try:
+        destination.parent.mkdir(parents=True, exist_ok=True)
+        taken = destination.exists()
+    except OSError as error:
+        raise _unwritable(destination, error.strerror) from None
+    if taken and not destination.is_file():
         raise _unwritable(destination, "it is a folder" if destination.is_dir() else "it is a device or a pipe")
-    if source and destination.exists() and source.path.exists() and destination.samefile(source.path):
+    if source and taken and source.path.exists() and destination.samefile(source.path):
         raise ClipError(f"{destination.name} is the clip being read, so choose another name for the result.")
 
 

@@ -79,6 +79,10 @@ def stream_caption(
         tone=tone,
         measured=replace(measured, place=script.PLACE in brief.values, date=script.DATE in brief.values),
         seed=seed,
+        names=tuple(source.names),
+        place=source.place,
+        date=source.date,
+        seconds=source.seconds,
         models={**source.models, "writer": model.name},
     )
 

@@ -8,6 +8,7 @@ from roadscribe.core.tone.controls import Tone
 from roadscribe.core.tone.reading import Reading
 
 Stage = Literal["event", "style", "personality", "final"]
+KIND, VERSION = "caption", 1
 
 
 @dataclass(frozen=True)
@@ -38,10 +39,15 @@ class Caption:
     measured: Reading
     seed: int
     models: Mapping[str, str]
+    # With the facts, the rest of the Source that it was written from.
+    names: tuple[str, ...] = ()
+    place: str | None = None
+    date: str | None = None
+    seconds: float = -1
 
     def __str__(self) -> str:
         return self.text
 
     def to_dict(self) -> dict[str, Any]:
         fields = asdict(self)
-        return {"caption": fields.pop("text"), **fields}
+        return {"format": f"roadscribe {KIND}", "version": VERSION, "caption": fields.pop("text"), **fields}

@@ -1,0 +1,82 @@
+"""An incident report: one printable HTML file. It is written from the facts alone, so no tone can enter it."""
+
+import base64
+import hashlib
+from collections.abc import Sequence
+from contextlib import closing
+from datetime import datetime
+from pathlib import Path
+
+import cv2
+import jinja2
+
+from roadscribe.core.errors import ClipError
+from roadscribe.core.export.timeline import Happening, circumstances, happenings
+from roadscribe.core.progress import Progress, Work
+from roadscribe.core.scene.scene import Scene
+from roadscribe.core.settings import ASSETS
+from roadscribe.core.video.decode import frames_at
+
+MAX_STILLS = 8
+JPEG_QUALITY = 95
+# The key event's first and last stills lie from one to three seconds from its peak.
+NEAR_SECONDS, FAR_SECONDS = 1.0, 3.0
+SOURCES = {"tracks": "Object tracking", "vision": "Vision model", "user": "The person reporting"}
+
+
+def render_report(scene: Scene) -> Work[str]:
+    clip, ranked = scene.clip, happenings(scene)
+    digest, size = yield from _fingerprint(clip.path)
+    moments, stills = _moments(scene, ranked), []
+    with closing(frames_at(clip, list(moments))) as frames:
+        for frame in frames:
+            bgr = cv2.cvtColor(frame.picture, cv2.COLOR_RGB2BGR)
+            _, jpeg = cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY])
+            stills.append((frame.time, moments[frame.time], base64.b64encode(jpeg.tobytes()).decode()))
+            yield Progress("Taking stills", len(stills) / len(moments))
+    pages = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(ASSETS / "export"), autoescape=True, undefined=jinja2.StrictUndefined
+    )
+    # Whoever gets the report has the original file, so times are on its clock and not a trim's.
+    pages.filters["in_file"] = lambda seconds: _tenths(clip.offset + seconds)
+    return pages.get_template("report.html").render(
+        scene=scene,
+        happenings=sorted(ranked, key=lambda one: one.event.peak),
+        key=ranked[0] if ranked else None,
+        circumstances=circumstances(scene),
+        stills=stills,
+        sources=SOURCES,
+        digest=digest,
+        size=size,
+        made=datetime.now().astimezone(),
+    )
+
+
+def _fingerprint(path: Path) -> Work[tuple[str, int]]:
+    digest = hashlib.sha256()
+    try:
+        with path.open("rb") as file:
+            size = path.stat().st_size
+            while block := file.read(2**24):
+                digest.update(block)
+                yield Progress("Reading the original", file.tell() / size)
+    except OSError as error:
+        raise ClipError(f"{path} cannot be read: {str(error.strerror).lower()}.") from None
+    return digest.hexdigest(), size
+
+
+def _moments(scene: Scene, ranked: Sequence[Happening]) -> dict[float, str]:
+    """Each still's time and title."""
+    if not ranked:
+        return {round(scene.clip.duration * share, 1): "Overview" for share in (0.1, 0.5, 0.9)}
+    key = ranked[0].event
+    before = key.peak - min(max(key.peak - key.start, NEAR_SECONDS), FAR_SECONDS)
+    after = key.peak + min(max(key.end - key.peak, NEAR_SECONDS), FAR_SECONDS)
+    moments = [(before, "Before"), (after, "After"), (key.peak - NEAR_SECONDS / 2, "Just before")]
+    moments += [(one.event.peak, one.sentences[0]) for one in ranked[: MAX_STILLS - len(moments)]]
+    return {round(min(max(time, 0.0), scene.clip.duration), 1): title for time, title in moments}
+
+
+def _tenths(seconds: float) -> str:
+    minutes, tenths = divmod(round(seconds * 10), 600)
+    return f"{minutes}:{tenths / 10:04.1f}"

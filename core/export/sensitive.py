@@ -1,0 +1,136 @@
+"""Where the heads and plates are in one frame. Boxes are in the clip's pixels."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from roadscribe.core.backends.seams import Detector, FaceFinder, Picture
+from roadscribe.core.perception.false_boxes import spans_bottom
+from roadscribe.core.perception.road_users import MOTORS, intersection, overlap
+from roadscribe.core.scene.actors import PEOPLE, Actor, Box, area
+from roadscribe.core.video.clip import Clip
+
+Kind = Literal["person", "rider", "face", "vehicle"]
+
+PLATED = (MOTORS - {"train"}) | {"motorcycle"}
+# Far below what starts a track, since a needless blur costs little and a missing one much.
+MIN_PERSON_CONFIDENCE, MIN_VEHICLE_CONFIDENCE = 0.3, 0.5
+# The larger a box, the more a false one spoils: one over this share of the picture must be this sure.
+LARGE_SHARE, LARGE_CONFIDENCE = 0.15, 0.8
+# The part to hide, as shares of the box: left, top, right, bottom.
+FACE_MARGINS = (-0.35, -0.45, 1.35, 1.2)
+PLATE_BAND = (0.0, 0.35, 1.0, 0.97)
+
+
+@dataclass(frozen=True, slots=True)
+class Subject:
+    """Someone or something with a part to hide. `strength` falls from 1 as an old sighting fades."""
+
+    kind: Kind
+    box: Box
+    strength: float = 1.0
+
+    @property
+    def hidden(self) -> Box:
+        """The head with room for error, or the band in which a plate can be at any angle."""
+        if self.kind == "vehicle":
+            return part(self.box, PLATE_BAND)
+        if self.kind == "face":
+            return part(self.box, FACE_MARGINS)
+        x1, y1, x2, _ = self.box
+        head = self._head_height
+        margin = max(0.1 * (x2 - x1), 0.6 * head - (x2 - x1) / 2)
+        return x1 - margin, y1 - 0.3 * head, x2 + margin, y1 + 1.1 * head
+
+    @property
+    def core(self) -> Box:
+        """Where the face most likely is."""
+        x1, y1, x2, _ = self.box
+        return self.box if self.kind == "face" else part((x1, y1, x2, y1 + self._head_height), (0.25, 0, 0.75, 0.8))
+
+    @property
+    def _head_height(self) -> float:
+        """The squatter the box, the more of it is head: a bust, or someone who has fallen."""
+        width, height = self.box[2] - self.box[0], self.box[3] - self.box[1]
+        return 0.25 * height if self.kind == "rider" else min(height, max(0.22 * height, 0.55 * width))
+
+
+def part(box: Box, shares: Box) -> Box:
+    x, y, width, height = box[0], box[1], box[2] - box[0], box[3] - box[1]
+    return x + shares[0] * width, y + shares[1] * height, x + shares[2] * width, y + shares[3] * height
+
+
+def tracked(actor: Actor, box: Box, time: float) -> Iterator[Subject]:
+    if actor.kind in PEOPLE:
+        yield Subject("person" if actor.kind == "pedestrian" else "rider", box)
+        if face := actor.face_at(time):
+            yield Subject("face", face)
+    elif actor.kind in PLATED:
+        yield Subject("vehicle", box)
+
+
+def detected(picture: Picture, clip: Clip, detector: Detector, kept: Sequence[Box]) -> list[Subject]:
+    """All that may be a person or a vehicle, save the people in the `kept` boxes. Passengers and glimpses count."""
+    found = detector.detect(picture)
+    if found.confidence is None or not len(found):
+        return []
+    people, vehicles = [], []
+    boxes = (found.xyxy * clip.width / picture.shape[1]).tolist()
+    for (x1, y1, x2, y2), confidence, label in zip(boxes, found.confidence, found.data["class_name"], strict=True):
+        box = x1, y1, x2, y2
+        if min(x2 - x1, y2 - y1) < 2 or (
+            area(box) > LARGE_SHARE * clip.width * clip.height and confidence < LARGE_CONFIDENCE
+        ):
+            continue
+        if label == "person" and confidence >= MIN_PERSON_CONFIDENCE:
+            people.append((Subject("person", box), float(confidence)))
+        elif label in PLATED and confidence >= MIN_VEHICLE_CONFIDENCE and not _is_ours(box, confidence, clip):
+            vehicles.append(Subject("vehicle", box))
+    for box in kept:
+        people = _without(box, people)
+    return [*(person for person, _ in people), *vehicles]
+
+
+def found_faces(picture: Picture, clip: Clip, finder: FaceFinder, kept: Sequence[Box]) -> list[Subject]:
+    """All but the one face that best fits each of the `kept` faces."""
+    boxes = (finder.find(picture).xyxy * clip.width / picture.shape[1]).tolist()
+    faces = [Subject("face", (x1, y1, x2, y2)) for x1, y1, x2, y2 in boxes if x2 > x1 and y2 > y1]
+    for box in kept:
+        fits = [overlap(face.box, box) for face in faces]
+        if fits and max(fits) > 0.2:
+            del faces[int(np.argmax(fits))]
+    return faces
+
+
+def moved(subject: Subject, right: float, down: float) -> Subject:
+    x1, y1, x2, y2 = subject.box
+    return replace(subject, box=(x1 + right, y1 + down, x2 + right, y2 + down))
+
+
+def _is_ours(box: Box, confidence: float, clip: Clip) -> bool:
+    """Our bonnet or cabin. A vehicle right ahead can be as wide, but it is tall and the detector is certain of it."""
+    return spans_bottom(box, clip) and not (confidence > 0.97 and box[3] - box[1] > 0.4 * clip.height)
+
+
+def _without(kept: Box, people: list[tuple[Subject, float]]) -> list[tuple[Subject, float]]:
+    """Drops the one sure box that is this person, and its echoes. A second sure box is someone else."""
+    # A rider's track holds the bike too, so their own box can be much smaller.
+    inside = [
+        (one, confidence)
+        for one, confidence in people
+        if overlap(one.box, kept) > 0.3 and abs(one.box[1] - kept[1]) < 0.15 * (kept[3] - kept[1])
+    ]
+    if not inside:
+        return people
+    same, _ = max(inside, key=lambda pair: overlap(pair[0].box, kept) * pair[1])
+    return [
+        (one, confidence)
+        for one, confidence in people
+        if overlap(one.box, same.box) < 0.85 and (confidence > LARGE_CONFIDENCE or not _same_head(one, same))
+    ]
+
+
+def _same_head(one: Subject, other: Subject) -> bool:
+    return intersection(one.core, other.core) > 0.3 * min(area(one.core), area(other.core))

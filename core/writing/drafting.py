@@ -35,8 +35,8 @@ class Candidate:
     text: str
     # The mean log-probability of its tokens.
     fluency: float
-    # Where it ends in the tree, short of its last line break.
-    branch: Branch
+    # Where it ends in the small writer's tree, short of its last line break.
+    branch: Branch = ()
 
 
 @dataclass(frozen=True)
@@ -119,7 +119,7 @@ class Drafter:
             if self._requirements.is_overlong(attempt.text):
                 self._reject(attempt, root)
             return None
-        if self._requirements.gate.faults(attempt.line) or _repeats(attempt.text, self._brief):
+        if self._requirements.gate.faults(attempt.line) or repeats(attempt.text, self._brief):
             self._reject(attempt, root)
             return None
         attempt.sentences.append(_Sentence(attempt.line, tuple(attempt.log_probabilities), attempt.branch))
@@ -158,7 +158,7 @@ class Drafter:
         return bias
 
 
-def _repeats(text: str, brief: Brief) -> bool:
+def repeats(text: str, brief: Brief) -> bool:
     """Whether a sentence comes twice, or a run of three words more often than the facts have it."""
     sentences, needed = structure.sentences(text), _runs(" ".join(brief.facts))
     return len(set(sentences)) < len(sentences) or any(n > max(1, needed[run]) for run, n in _runs(text).items())

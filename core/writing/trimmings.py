@@ -1,6 +1,6 @@
 """Emoji and hashtags for a chosen draft."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -40,7 +40,11 @@ def trim(
     symbols = sampling.allowing([*sampling.tokens_like(r" ?[^\x00-\x7f]+", vocabulary), *line_end], size)
     starts = [(script.HASHTAG_LEAD, letters)] * (HASHTAG_SAMPLES * tone.hashtags)
     starts += [(script.EMOJI_LEAD, symbols)] * (EMOJI_SAMPLES * tone.emojis)
-    lines = yield from _sample_lines(tree, draft, vocabulary, starts, random)
+    return pick((yield from _sample_lines(tree, draft, vocabulary, starts, random)), requirements)
+
+
+def pick(lines: Sequence[str], requirements: Requirements) -> Trimmings:
+    """Those that pass the gate, from lines that each offer one hashtag or some emoji, best first."""
 
     def allowed(text: str) -> bool:
         return not requirements.gate.faults(text)
@@ -50,7 +54,7 @@ def trim(
         : max(min(len(offered), MAX_HASHTAGS), requirements.brief.planned_hashtags)
     ]
     choices = (list(dict.fromkeys(filter(allowed, structure.emojis(line)))) for line in lines)
-    emojis = next(filter(None, choices), [NEUTRAL_EMOJI] * tone.emojis)
+    emojis = next(filter(None, choices), [NEUTRAL_EMOJI] * requirements.brief.tone.emojis)
     return Trimmings("".join(emojis[:MAX_EMOJIS]), tuple(hashtags))
 
 

@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from roadscribe.core import pipeline
+from roadscribe.core.backends.large import Backends
 from roadscribe.core.backends.models import Models
 from roadscribe.core.grounding.frames import GroundedFrames, ground
 from roadscribe.core.grounding.overlay import render_overlay
@@ -31,6 +32,11 @@ OVERLAY_SIDE = 1920
 @cache
 def models() -> Models:
     return Models(load_settings())
+
+
+def backends() -> Backends:
+    """Whether a large writer is on offer, and what goes to a model server. No model loads."""
+    return models().backends()
 
 
 def preparing() -> Work[dict[str, str]]:
@@ -61,7 +67,9 @@ def analyze(source: str | Path | Clip | Scene, grounding: str | None = None, peo
     return finish(analyzing(source, grounding, people))
 
 
-def writing(scene: Scene | str, tone: Tone | None = None, seed: int = 0) -> Generator[Draft | Caption, None, None]:
+def writing(
+    scene: Scene | str, tone: Tone | None = None, seed: int = 0, *, writer: str = "auto"
+) -> Generator[Draft | Caption, None, None]:
     """As `stream`, but yields at every decoding step, changed or not, so that a caller can always stop promptly."""
     if isinstance(scene, str):
         source = Source.from_text(scene)
@@ -69,20 +77,22 @@ def writing(scene: Scene | str, tone: Tone | None = None, seed: int = 0) -> Gene
         names = [actor.name for actor in scene.actors if actor.name]
         facts = [fact.text for fact in scene.facts]
         source = Source(facts, names, scene.place, scene.date, scene.clip.duration, scene.models)
-    return stream_caption(source, tone or Tone(), seed, lambda: models().writer)
+    return stream_caption(source, tone or Tone(), seed, lambda: models().writer_for(writer))
 
 
-def stream(scene: Scene | str, tone: Tone | None = None, seed: int = 0) -> Generator[Draft | Caption, None, None]:
+def stream(
+    scene: Scene | str, tone: Tone | None = None, seed: int = 0, *, writer: str = "auto"
+) -> Generator[Draft | Caption, None, None]:
     """Each stage's text so far, word by word. The last update is the caption that `write` returns."""
     last = None
-    for update in writing(scene, tone, seed):
+    for update in writing(scene, tone, seed, writer=writer):
         if update != last and update.text:
             yield (last := update)
 
 
-def write(scene: Scene | str, tone: Tone | None = None, seed: int = 0) -> Caption:
+def write(scene: Scene | str, tone: Tone | None = None, seed: int = 0, *, writer: str = "auto") -> Caption:
     """A checked caption. A string stands for a scene: its sentences or lines are the facts, most important first."""
-    *_, caption = stream(scene, tone, seed)
+    *_, caption = stream(scene, tone, seed, writer=writer)
     assert isinstance(caption, Caption)
     return caption
 

@@ -9,6 +9,7 @@ from roadscribe.core.perception.faces import find_faces
 from roadscribe.core.perception.identity import Gallery, suggest_names
 from roadscribe.core.perception.tracking import track_actors
 from roadscribe.core.progress import Progress, T, Work, relay
+from roadscribe.core.scene.account import add_accounts
 from roadscribe.core.scene.actors import Presence
 from roadscribe.core.scene.attributes import view_actor, view_scene
 from roadscribe.core.scene.events import find_events
@@ -35,7 +36,8 @@ def analyze_clip(clip: Clip, grounding: Grounding, models: Models) -> Work[Scene
     scene = yield from reground(replace(scene, views=views), grounding, models)
     if not any(view.is_road for view in scene.views):
         scene = replace(scene, events=())
-    return (yield from _describe_actors(scene, models))
+    scene = yield from _describe_actors(scene, models)
+    return (yield from add_accounts(scene, vision))
 
 
 def reground(scene: Scene, grounding: Grounding, models: Models) -> Work[Scene]:

@@ -3,6 +3,7 @@
 from roadscribe.core.api import (
     analyze,
     analyzing,
+    backends,
     grounded_frames,
     overlay,
     overlaying,
@@ -12,6 +13,7 @@ from roadscribe.core.api import (
     write,
     writing,
 )
+from roadscribe.core.backends.large import Backends
 from roadscribe.core.errors import ClipError, ModelError, RoadscribeError, SceneError, SettingsError, ToneError
 from roadscribe.core.grounding.drawing import COLOURS, colour_of
 from roadscribe.core.grounding.frames import GroundedFrames
@@ -48,6 +50,7 @@ __all__ = [
     "STYLES",
     "TRAITS",
     "Actor",
+    "Backends",
     "Caption",
     "Clip",
     "ClipError",
@@ -68,6 +71,7 @@ __all__ = [
     "Work",
     "analyze",
     "analyzing",
+    "backends",
     "band",
     "clock",
     "colour_of",

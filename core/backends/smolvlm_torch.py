@@ -11,7 +11,7 @@ from transformers import DynamicCache
 
 from roadscribe.core.backends.language import Floats, Integers, Step
 from roadscribe.core.backends.text import Vocabulary
-from roadscribe.core.backends.torch_models import best_device, load_model
+from roadscribe.core.backends.torch_models import best_device, load_model, to_numpy, to_tensor
 from roadscribe.core.errors import ModelError
 
 
@@ -44,12 +44,12 @@ class TorchSmolVLM:
 
     @torch.inference_mode()
     def embed(self, tokens: Sequence[int]) -> Floats:
-        return _to_numpy(self._model.get_input_embeddings()(self._tensor(np.array(tokens, dtype=np.int64))))
+        return to_numpy(self._model.get_input_embeddings()(to_tensor(np.array(tokens, dtype=np.int64), self._model)))
 
     def see(self, pixels: Floats) -> Generator[None, None, Floats]:
         yield
         with torch.inference_mode():
-            return _to_numpy(see(self._model, self._tensor(pixels)))
+            return to_numpy(see(self._model, to_tensor(pixels, self._model)))
 
     def begin(self) -> Step:
         cache = DynamicCache()
@@ -57,14 +57,6 @@ class TorchSmolVLM:
         @torch.inference_mode()
         def step(embeddings: Floats, positions: Integers, visible: NDArray[np.bool_], wanted: Integers) -> Floats:
             inputs: list[NDArray[Any]] = [embeddings[None], positions[None], visible[None, None], wanted]
-            return _to_numpy(decode(self._model, cache, *map(self._tensor, inputs)))
+            return to_numpy(decode(self._model, cache, *(to_tensor(array, self._model) for array in inputs)))
 
         return step
-
-    def _tensor(self, array: NDArray[Any]) -> torch.Tensor:
-        tensor = torch.from_numpy(array).to(self._model.device)
-        return tensor.to(self._model.dtype) if tensor.is_floating_point() else tensor
-
-
-def _to_numpy(tensor: torch.Tensor) -> Floats:
-    return tensor.float().cpu().numpy()

@@ -45,6 +45,7 @@ def caption(
     notes: opt.Notes = None,
     role: opt.Role = None,
     each_event: Annotated[bool, Option("--each-event", help="A caption for each event, in order of time.")] = False,
+    writer: Annotated[str, Option(help="auto, small, or large (a GPU's or a server's model).")] = "auto",
     seed: opt.Seed = 0,
     grounding: opt.Grounding = None,
     detector: opt.Detector = None,
@@ -71,15 +72,16 @@ def caption(
     if source is None:
         if names or notes or role or each_event:
             raise BadParameter("--name, --note, --role and --each-event need a clip; put what they say in --facts.")
-        return _print_caption(_write(facts or "", tone, seed), as_json)
+        return _print_caption(_write(facts or "", tone, seed, writer), as_json)
     named = opt.names(names)
     scene = _edited(_scene(source, start, end, grounding, detector), named, notes).with_details(role=role)
     if not each_event:
-        return _print_caption(_write(scene, tone, seed), as_json)
+        return _print_caption(_write(scene, tone, seed, writer), as_json)
     timed = [
-        (event.peak, _write(scene.focus(event), tone, seed)) for event in sorted(scene.events, key=lambda e: e.peak)
+        (event.peak, _write(scene.focus(event), tone, seed, writer))
+        for event in sorted(scene.events, key=lambda e: e.peak)
     ]
-    timed = timed or [(0.0, _write(scene, tone, seed))]
+    timed = timed or [(0.0, _write(scene, tone, seed, writer))]
     if as_json:
         return print_json([{"time": time, **written.to_dict()} for time, written in timed])
     return print("\n".join(f"{rs.clock(time)}  {written.text}" for time, written in timed))
@@ -155,9 +157,9 @@ def _edited(scene: "Scene", names: dict[str, str], notes: list[str] | None) -> "
     return scene
 
 
-def _write(scene: "Scene | str", tone: "Tone", seed: int) -> "Caption":
+def _write(scene: "Scene | str", tone: "Tone", seed: int, writer: str) -> "Caption":
     def stages() -> "rs.Work[Caption]":
-        for update in rs.stream(scene, tone, seed):
+        for update in rs.stream(scene, tone, seed, writer=writer):
             if isinstance(update, rs.Caption):
                 break
             yield rs.Progress(f"Drafting: {update.stage}", len(update.text.split()) / tone.words)

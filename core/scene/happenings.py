@@ -41,3 +41,5 @@ class Event:
     jolt: bool = False
     then_stops: bool = False
     possible_collision: bool = False
+    # A large model's sentence on it, which the tracks do not contradict.
+    account: str | None = None

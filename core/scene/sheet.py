@@ -1,13 +1,14 @@
 """The fact sheet: what a careful witness would say, most important first."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass, replace
 from statistics import fmean, median
 
 from roadscribe.core.scene import phrases
-from roadscribe.core.scene.actors import PEOPLE, Actor, Presence, area
+from roadscribe.core.scene.actors import PEOPLE, Actor, Presence, area, by_person
 from roadscribe.core.scene.facts import Fact, View, clock
 from roadscribe.core.scene.happenings import Camera, Event
+from roadscribe.core.scene.movement import movement_of, place_of
 from roadscribe.core.video.clip import Clip
 
 MAX_LATER_EVENTS = 3
@@ -38,10 +39,15 @@ def compose(seen: Observations) -> list[Fact]:
     later = [event for event in seen.events if event is not lead and (not lead or event.severity != "routine")]
     later = later[:MAX_LATER_EVENTS]
     told = {actor.id for event in (lead, *later) if event for actor in (event.actor, event.other) if actor}
-    featured = [actor for actor in seen.actors if actor.id not in told and (actor.name or (actor.colour and not lead))]
-    portraits = [_portrait(actor, seen.clip, on_road=True) for actor in sorted(featured, key=lambda a: not a.name)]
-    happenings = [event_fact(event, seen.camera) for event in later]
-    others = _crowd(seen, view, leave_out=told | {actor.id for actor in featured})
+    # A name stands in one fact only: that of its first event, or else its portrait.
+    introduced, happenings = _names_in(lead), []
+    for event in later:
+        happenings.append(event_fact(event, seen.camera, introduced))
+        introduced |= _names_in(event)
+    featured = [actor for actor in _named(seen.actors) if actor.name not in introduced]
+    featured += [actor for actor in seen.actors if actor.colour and not (lead or actor.name or actor.id in told)]
+    portraits = [_portrait(actor, seen, on_road=True) for actor in featured]
+    others = _crowd(seen, view, leave_out=told | {a.id for a in featured} | {a.id for a in seen.actors if a.name})
     conditions = [
         _from_view(view, topic, CONDITIONS[said]) for topic in ("light", "weather") if (said := view.says(topic))
     ]
@@ -55,11 +61,22 @@ def event_key(event: Event) -> str:
     return f"event {event.peak:.2f} {event.actor.id if event.actor else 'us'}"
 
 
-def event_fact(event: Event, camera: Camera) -> Fact:
-    clause = phrases.event_clause(event, with_us=camera == "moving")
+def event_fact(event: Event, camera: Camera, introduced: Container[str] = ()) -> Fact:
+    clause = phrases.event_clause(event, with_us=camera == "moving", introduced=introduced)
     return Fact(
         event_key(event), phrases.sentence(f"at {clock(event.peak)} {clause}"), "tracks", event.confidence, event.peak
     )
+
+
+def _names_in(event: Event | None) -> set[str]:
+    return {actor.name for actor in (event.actor, event.other) if actor and actor.name} if event else set()
+
+
+def _named(actors: Sequence[Actor]) -> Iterator[Actor]:
+    """For each name, the track that is most on screen, with a colour from any of that name's tracks."""
+    for tracks in by_person(actor for actor in actors if actor.name):
+        main, *rest = sorted(tracks, key=lambda actor: -sum(area(one.box) for one in actor.track))
+        yield replace(main, colour=next((actor.shade for actor in (main, *rest) if actor.shade), None))
 
 
 def _lead(event: Event, camera: Camera) -> Iterator[Fact]:
@@ -71,6 +88,8 @@ def _lead(event: Event, camera: Camera) -> Iterator[Fact]:
     }
     for text in (text for text, holds in sequels.items() if holds):
         yield Fact(f"{event_key(event)} {text.split()[-1].rstrip('.')}", text, "tracks", event.confidence, event.peak)
+    if event.account:
+        yield Fact(f"{event_key(event)} account", event.account, "vision", min(0.6, event.confidence), event.peak)
     if event.actor and event.actor.damaged:
         text = f"The {phrases.noun(event.actor)} shows visible damage."
         yield Fact(f"damage {event.actor.id}", text, "vision", event.confidence, event.end)
@@ -84,26 +103,30 @@ def _calm(view: View) -> Fact:
 
 def _off_road(seen: Observations, view: View) -> Iterator[Fact]:
     crowd = list(_crowd(seen, view))
-    named = [actor for actor in seen.actors if actor.name]
-    yield from (_portrait(actor, seen.clip, on_road=False) for actor in named)
+    named = list(_named(seen.actors))
+    yield from (_portrait(actor, seen, on_road=False) for actor in named)
     if view.description:
         yield Fact("description", view.description, "vision", 0.6, view.times[0])
     yield from crowd
     if not (named or view.description or crowd):
         yield Fact("empty", "No road, person or vehicle is clearly in view.", "tracks", 0.8, view.times[0])
     for actor in [actor for actor in seen.actors if actor.colour and not actor.name][:MAX_PORTRAITS]:
-        yield _portrait(actor, seen.clip, on_road=False)
+        yield _portrait(actor, seen, on_road=False)
     if view.says("indoors"):
         yield _from_view(view, "indoors", f"The scene is {'indoors' if view.says('indoors') == 'yes' else 'outdoors'}.")
 
 
-def _portrait(actor: Actor, clip: Clip, *, on_road: bool) -> Fact:
-    across = [(one.box[0] + one.box[2]) / 2 / clip.width for one in actor.track]
-    if abs(across[-1] - across[0]) > 0.4 and not on_road:
-        doing = "moves from left to right" if across[-1] > across[0] else "moves from right to left"
+def _portrait(actor: Actor, seen: Observations, *, on_road: bool) -> Fact:
+    # From a camera that moves, movement in the picture may not be the actor's own.
+    way = movement_of(actor, seen.clip).words if seen.camera == "fixed" else None
+    if actor.kind in ("cyclist", "motorcyclist") and (way or actor.name):
+        verb = "rides" if way else "is riding"
+    elif way:
+        verb = "walks" if actor.posture in ("walking", "standing") else "moves"
     else:
-        doing = "is on the left" if max(across) < 0.5 else "is on the right" if min(across) > 0.5 else "is in view"
-    text = phrases.sentence(f"{phrases.actor_phrase(actor, on_road=on_road)} {doing}")
+        verb = {"sitting": "sits", "standing": "stands", "walking": "walks"}.get(actor.posture or "", "is")
+    doing = f"{verb} {way or place_of(actor, seen.clip) or 'in view'}"
+    text = phrases.sentence(f"{phrases.actor_phrase(actor, on_road=on_road)} {doing}", actor.name)
     return Fact(f"actor {actor.id}", text, "tracks", round(_sureness(actor), 2), actor.start)
 
 

@@ -5,19 +5,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from roadscribe.core.backends.language import LanguageModel, TokenTree
+from roadscribe.core.backends.chat import ChatModel
+from roadscribe.core.backends.language import LanguageModel
 from roadscribe.core.errors import ToneError
 from roadscribe.core.progress import relay
 from roadscribe.core.tone.claims import mentions_in
 from roadscribe.core.tone.controls import Tone
 from roadscribe.core.tone.extractor import shipped_extractor
 from roadscribe.core.writing import script
+from roadscribe.core.writing.authors import Author, ScriptAuthor
 from roadscribe.core.writing.brief import Brief, Source, make_brief
-from roadscribe.core.writing.drafting import Drafter
+from roadscribe.core.writing.chat_author import ChatAuthor
 from roadscribe.core.writing.requirements import Requirements
 from roadscribe.core.writing.results import Caption, Draft, Stage
 from roadscribe.core.writing.selection import Ranked, rank
-from roadscribe.core.writing.trimmings import trim
 
 MAX_ALTERNATIVES = 3
 JOKING = {"amusing", "cheerful", "childish", "foolish", "frivolous", "fun-loving", "humorous", "playful"}
@@ -25,7 +26,7 @@ JOKING |= {"ridiculous", "sarcastic", "silly", "witty", "zany"}
 
 
 def stream_caption(
-    source: Source, tone: Tone, seed: int, writer: Callable[[], LanguageModel]
+    source: Source, tone: Tone, seed: int, writer: Callable[[], LanguageModel | ChatModel]
 ) -> Generator[Draft | Caption, None, None]:
     """Yield at every decoding step, so that a caller can stop promptly; a draft may repeat. The last is the caption."""
     if not isinstance(seed, int) or seed < 0:
@@ -35,24 +36,18 @@ def stream_caption(
     yield event
 
     model = writer()
-    requirements, extractor, vocabulary = Requirements(brief), shipped_extractor(), model.vocabulary
-    tree, random = TokenTree(model), np.random.default_rng(seed)
-    drafter = Drafter(tree, vocabulary, requirements, random)
-    lines = [script.OPENING, *map(script.fact_line, brief.facts)]
-    lines.append(script.style_line(tone.style, tone.first_person, brief.details))
-    prompt = [vocabulary.start, *(token for line in lines for token in vocabulary.encode(line))]
-    root = yield from relay(tree.read(prompt), lambda _: event)
+    requirements, extractor = Requirements(brief), shipped_extractor()
+    author = _author(model, requirements, np.random.default_rng(seed))
 
-    candidates = yield from relay(drafter.draft(root), lambda text: Draft("style", brief.fill(text)))
+    candidates = yield from relay(author.style(), lambda text: Draft("style", brief.fill(text)))
     ranked = rank(candidates, tone.style, requirements, extractor)
     drafts = [event, _best("style", ranked, brief)]
     yield drafts[-1]
 
     notes = list(_notes(source, brief))
     if ranked and script.describe(tone.personality):
-        voice = [*vocabulary.encode(script.LINE_END), *vocabulary.encode(script.voice_line(tone.personality))]
-        (root,), _ = tree.grow([(ranked[0].candidate.branch, voice)])
-        candidates = yield from relay(drafter.draft(root), lambda text: Draft("personality", brief.fill(text)))
+        voicing = author.personality(ranked[0].candidate)
+        candidates = yield from relay(voicing, lambda text: Draft("personality", brief.fill(text)))
         if not candidates:
             notes.append("No personality draft passed the checks, so this is the style draft. Try another take.")
         ranked = rank(candidates, {**tone.style, **tone.personality}, requirements, extractor) or ranked
@@ -60,8 +55,7 @@ def stream_caption(
     yield drafts[-1]
 
     if ranked:
-        dressing = trim(tree, ranked[0].candidate.branch, vocabulary, requirements, random)
-        trimmings = yield from relay(dressing, lambda _: drafts[-1])
+        trimmings = yield from relay(author.trim(ranked[0].candidate), lambda _: drafts[-1])
         texts = [trimmings.dress(brief.fill(requirements.signed(entry.candidate.text)), tone.words) for entry in ranked]
     else:
         notes.append("No draft passed the checks, so these are the plain facts. Try another take or another length.")
@@ -85,6 +79,12 @@ def stream_caption(
         seconds=source.seconds,
         models={**source.models, "writer": model.name},
     )
+
+
+def _author(model: LanguageModel | ChatModel, requirements: Requirements, random: np.random.Generator) -> Author:
+    if isinstance(model, ChatModel):
+        return ChatAuthor(model, requirements, random)
+    return ScriptAuthor(model, requirements, random)
 
 
 def _best(stage: Stage, ranked: Sequence[Ranked], brief: Brief) -> Draft:

@@ -6,10 +6,12 @@
 from collections.abc import Generator, Sequence
 from functools import cache
 from pathlib import Path
+from typing import Unpack
 
 from roadscribe.core import pipeline
 from roadscribe.core.backends.large import Backends
 from roadscribe.core.backends.models import Models
+from roadscribe.core.export.files import ExportOptions, export_file
 from roadscribe.core.grounding.frames import GroundedFrames, ground
 from roadscribe.core.grounding.overlay import render_overlay
 from roadscribe.core.grounding.strategies import grounding_named
@@ -68,11 +70,13 @@ def analyze(source: str | Path | Clip | Scene, grounding: str | None = None, peo
 
 
 def writing(
-    scene: Scene | str, tone: Tone | None = None, seed: int = 0, *, writer: str = "auto"
+    scene: Scene | Caption | str, tone: Tone | None = None, seed: int = 0, *, writer: str = "auto"
 ) -> Generator[Draft | Caption, None, None]:
     """As `stream`, but yields at every decoding step, changed or not, so that a caller can always stop promptly."""
     if isinstance(scene, str):
         source = Source.from_text(scene)
+    elif isinstance(scene, Caption):
+        source = Source(scene.facts, scene.names, scene.place, scene.date, scene.seconds, scene.models)
     else:
         names = [actor.name for actor in scene.actors if actor.name]
         facts = [fact.text for fact in scene.facts]
@@ -95,6 +99,38 @@ def write(scene: Scene | str, tone: Tone | None = None, seed: int = 0, *, writer
     *_, caption = stream(scene, tone, seed, writer=writer)
     assert isinstance(caption, Caption)
     return caption
+
+
+def captioning(scene: Scene | Caption | str, tone: Tone | None = None, seed: int = 0) -> Work[Caption]:
+    tone = tone or Tone()
+    for update in writing(scene, tone, seed):
+        if isinstance(update, Caption):
+            break
+        yield Progress(f"Drafting: {update.stage}", len(update.text.split()) / tone.words)
+    assert isinstance(update, Caption)
+    return update
+
+
+def rewrite(caption: Caption) -> Caption:
+    """The caption written again from its own facts, tone and seed. The same writer gives the same words."""
+    return finish(captioning(caption, caption.tone, caption.seed))
+
+
+def exporting(
+    scene: Scene, path: str | Path, caption: Caption | Tone | str | None = None, **options: Unpack[ExportOptions]
+) -> Work[Path]:
+    return export_file(scene, Path(path), caption, lambda tone: captioning(scene, tone), models(), **options)
+
+
+def export(
+    scene: Scene, path: str | Path, caption: Caption | Tone | str | None = None, **options: Unpack[ExportOptions]
+) -> Path:
+    """By suffix: a clip to post (.mp4, .gif), timed descriptions (.srt, .vtt), .json, or an incident report (.html).
+
+    A clip and JSON hold `caption`, which is written first if it is a Tone or None; "" burns none in. A clip is trimmed
+    to the event, and its heads and plates are blurred, unless `options` say otherwise.
+    """
+    return finish(exporting(scene, path, caption, **options))
 
 
 def overlaying(

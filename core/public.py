@@ -4,17 +4,33 @@ from roadscribe.core.api import (
     analyze,
     analyzing,
     backends,
+    captioning,
+    export,
+    exporting,
     grounded_frames,
     overlay,
     overlaying,
     preparing,
     read_tone,
+    rewrite,
     stream,
     write,
     writing,
 )
 from roadscribe.core.backends.large import Backends
-from roadscribe.core.errors import ClipError, ModelError, RoadscribeError, SceneError, SettingsError, ToneError
+from roadscribe.core.errors import (
+    ClipError,
+    ExportError,
+    ModelError,
+    RoadscribeError,
+    SceneError,
+    SettingsError,
+    ToneError,
+)
+from roadscribe.core.export.files import ExportOptions
+from roadscribe.core.export.options import EXPORT_SUFFIXES, Span, export_span, export_suffix
+from roadscribe.core.export.record import load_caption
+from roadscribe.core.export.subtitles import to_webvtt
 from roadscribe.core.grounding.drawing import COLOURS, colour_of
 from roadscribe.core.grounding.frames import GroundedFrames
 from roadscribe.core.grounding.strategies import GROUNDINGS, grounding_named
@@ -40,6 +56,7 @@ __all__ = [
     "BANDS",
     "COLOURS",
     "COMMON_TRAITS",
+    "EXPORT_SUFFIXES",
     "GROUNDINGS",
     "MAX_CHOICES",
     "MAX_WORDS",
@@ -56,6 +73,8 @@ __all__ = [
     "ClipError",
     "Draft",
     "Event",
+    "ExportError",
+    "ExportOptions",
     "Fact",
     "GroundedFrames",
     "ModelError",
@@ -66,6 +85,7 @@ __all__ = [
     "SceneError",
     "Settings",
     "SettingsError",
+    "Span",
     "Tone",
     "ToneError",
     "Work",
@@ -73,14 +93,20 @@ __all__ = [
     "analyzing",
     "backends",
     "band",
+    "captioning",
     "clock",
     "colour_of",
     "download_example",
     "example_clip",
+    "export",
+    "export_span",
+    "export_suffix",
+    "exporting",
     "finish",
     "frames_at",
     "grounded_frames",
     "grounding_named",
+    "load_caption",
     "load_preset",
     "load_scene",
     "load_settings",
@@ -89,8 +115,10 @@ __all__ = [
     "overlaying",
     "preparing",
     "read_tone",
+    "rewrite",
     "save_preset",
     "stream",
+    "to_webvtt",
     "write",
     "writing",
 ]

@@ -97,6 +97,15 @@ def evaluate_tracking(folder: Folder) -> None:
     print_json(with_progress(tracking.evaluate_tracking(folder, models().detector)))
 
 
+@evaluate.command("blur")
+def evaluate_blur(folder: Folder, as_json: opt.Json = False) -> None:
+    """Score privacy blur against MOT-format ground truth (NAME.mp4 beside NAME.txt)."""
+    from roadscribe.core.api import models
+    from roadscribe.core.evaluation import blur
+
+    print_figures(with_progress(blur.evaluate_blur(folder, models().detector, models().face_finder)), as_json)
+
+
 @evaluate.command("tone")
 def evaluate_tone(
     out: Annotated[Path, Option("--out", "-o", help="Where the captions go; a rerun reuses them.")] = Path(

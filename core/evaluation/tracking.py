@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 from trackers.eval import evaluate_mot_sequences
 from trackers.eval.results import SequenceResult
 
@@ -21,9 +22,7 @@ PEDESTRIAN_CLASS, DISTRACTOR_CLASS = 1, 8
 
 def evaluate_tracking(folder: Path, detector: Detector) -> Work[dict[str, dict[str, float]]]:
     """HOTA, MOTA, IDF1 and more for each NAME.mp4 that has a NAME.txt, and for "all" together."""
-    videos = [video for video in sorted(folder.glob("*.mp4")) if video.with_suffix(".txt").is_file()]
-    if not videos:
-        raise ClipError(f"{folder} holds no NAME.mp4 with ground truth in NAME.txt.")
+    videos = labelled_videos(folder)
     with tempfile.TemporaryDirectory() as scratch:
         truth, found = Path(scratch, "truth"), Path(scratch, "found")
         truth.mkdir()
@@ -38,12 +37,24 @@ def evaluate_tracking(folder: Path, detector: Detector) -> Work[dict[str, dict[s
     return {name: _figures(scores) for name, scores in {**result.sequences, "all": result.aggregate}.items()}
 
 
-def _copy_truth(source: Path, target: Path) -> None:
-    """MOT15 has world coordinates where the metrics expect a class, and flags the rows to ignore with 0."""
+def labelled_videos(folder: Path) -> list[Path]:
+    videos = [video for video in sorted(folder.glob("*.mp4")) if video.with_suffix(".txt").is_file()]
+    if not videos:
+        raise ClipError(f"{folder} holds no NAME.mp4 with ground truth in NAME.txt.")
+    return videos
+
+
+def read_truth(source: Path) -> NDArray[np.float64]:
+    """Rows of frame, id, left, top, width, height and whether the row counts."""
     try:
-        rows = np.loadtxt(source, delimiter=",", usecols=range(7), ndmin=2)
+        return np.loadtxt(source, delimiter=",", usecols=range(7), ndmin=2, encoding="utf-8-sig")
     except ValueError:
         raise ClipError(f"{source.name} is not MOT ground truth: each row needs seven numbers.") from None
+
+
+def _copy_truth(source: Path, target: Path) -> None:
+    """MOT15 has world coordinates where the metrics expect a class, and flags the rows to ignore with 0."""
+    rows = read_truth(source)
     classes = np.where(rows[:, 6] == 0, DISTRACTOR_CLASS, PEDESTRIAN_CLASS)
     np.savetxt(target, np.column_stack([rows, classes]), fmt="%g", delimiter=",")
 

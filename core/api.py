@@ -11,6 +11,10 @@ from typing import Unpack
 from roadscribe.core import pipeline
 from roadscribe.core.backends.large import Backends
 from roadscribe.core.backends.models import Models
+from roadscribe.core.batch.inputs import Source as BatchSource
+from roadscribe.core.batch.results import Batch, BatchProgress
+from roadscribe.core.batch.review import Stages
+from roadscribe.core.batch.run import run_batch
 from roadscribe.core.export.files import ExportOptions, export_file
 from roadscribe.core.grounding.frames import GroundedFrames, ground
 from roadscribe.core.grounding.overlay import render_overlay
@@ -21,6 +25,7 @@ from roadscribe.core.scene.scene import Scene
 from roadscribe.core.settings import load_settings
 from roadscribe.core.tone.controls import Tone
 from roadscribe.core.tone.extractor import shipped_extractor
+from roadscribe.core.tone.presets import PRESETS
 from roadscribe.core.tone.reading import Reading
 from roadscribe.core.video.clip import Clip
 from roadscribe.core.video.probe import open_clip
@@ -145,6 +150,34 @@ def overlay(
 ) -> Path:
     """Write the clip with its boxes as MP4. Several groundings stand side by side. No model runs."""
     return finish(overlaying(scene, path, grounding, max_side))
+
+
+def batching(
+    source: BatchSource,
+    out: str | Path,
+    tone: Tone | None = None,
+    seed: int = 0,
+    grounding: str | None = None,
+    *,
+    ray: str | None = None,
+    stages: Stages | None = None,
+) -> Generator[BatchProgress, None, Batch]:
+    """`stages` replaces `analyzing` and `writing`, as a host does to put them on a GPU."""
+    tone, strategy = tone or PRESETS["neutral report"], grounding_named(grounding or "auto")
+    return run_batch(source, Path(out), tone, seed, strategy, stages or Stages(analyzing, writing), ray)
+
+
+def batch(
+    source: BatchSource,
+    out: str | Path,
+    tone: Tone | None = None,
+    seed: int = 0,
+    grounding: str | None = None,
+    *,
+    ray: str | None = None,
+) -> Batch:
+    """Caption each file of a folder or a list, and write the tables to `out`. A rerun does only what is missing."""
+    return finish(batching(source, out, tone, seed, grounding, ray=ray))
 
 
 def grounded_frames(scene: Scene) -> list[GroundedFrames]:

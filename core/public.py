@@ -4,6 +4,8 @@ from roadscribe.core.api import (
     analyze,
     analyzing,
     backends,
+    batch,
+    batching,
     captioning,
     export,
     exporting,
@@ -18,6 +20,8 @@ from roadscribe.core.api import (
     writing,
 )
 from roadscribe.core.backends.large import Backends
+from roadscribe.core.batch.results import Batch, BatchProgress, Row
+from roadscribe.core.batch.review import Stages
 from roadscribe.core.errors import (
     ClipError,
     ExportError,
@@ -68,6 +72,8 @@ __all__ = [
     "TRAITS",
     "Actor",
     "Backends",
+    "Batch",
+    "BatchProgress",
     "Caption",
     "Clip",
     "ClipError",
@@ -81,11 +87,13 @@ __all__ = [
     "Progress",
     "Reading",
     "RoadscribeError",
+    "Row",
     "Scene",
     "SceneError",
     "Settings",
     "SettingsError",
     "Span",
+    "Stages",
     "Tone",
     "ToneError",
     "Work",
@@ -93,6 +101,8 @@ __all__ = [
     "analyzing",
     "backends",
     "band",
+    "batch",
+    "batching",
     "captioning",
     "clock",
     "colour_of",

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from roadscribe.core.cli import clips, doctor, export, research
+from roadscribe.core.cli import batch, clips, doctor, export, research
 from roadscribe.core.errors import RoadscribeError
 
 app = typer.Typer(
@@ -15,7 +15,16 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in (clips.serve, clips.caption, clips.analyze, clips.overlay, export.export, export.rewrite, doctor.doctor):
+for command in (
+    clips.serve,
+    clips.caption,
+    clips.analyze,
+    clips.overlay,
+    export.export,
+    export.rewrite,
+    batch.batch,
+    doctor.doctor,
+):
     app.command()(command)
 app.add_typer(research.dataset, name="dataset")
 app.add_typer(research.train, name="train")

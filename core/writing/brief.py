@@ -88,9 +88,17 @@ def make_brief(source: Source, tone: Tone) -> Brief:
             f"The place, date and mentions take {given} of the {tone.words} words; ask for a longer caption."
         )
     wanted = max(1, int(tone.informativeness * len(facts) + 0.5))
-    chosen = facts[: min(wanted, max(1, tone.words // WORDS_A_FACT))]
+    # Whoever the user named belongs in the caption, at any informativeness, as far as the length allows.
+    needed = dict.fromkeys([facts[0], *(fact for name in names.values() for fact in _first_with(name, facts))])
+    wanted = max(wanted, len(needed))
+    kept = [*needed, *(fact for fact in facts if fact not in needed)][: min(wanted, max(1, tone.words // WORDS_A_FACT))]
+    chosen = sorted(kept, key=facts.index)
     values |= {placeholder: name for name, placeholder in names.items() if any(placeholder in fact for fact in chosen)}
     return Brief(tone, tuple(chosen), wanted, len(facts), values)
+
+
+def _first_with(placeholder: str, facts: Sequence[str]) -> list[str]:
+    return [fact for fact in facts if placeholder in fact][:1]
 
 
 def _clean(fact: str, names: Mapping[str, str], seconds: float) -> str:

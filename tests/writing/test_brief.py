@@ -48,3 +48,10 @@ def test_impossible_requests_say_why():
         make_brief(Source(["word " * 200]), rs.Tone())
     with pytest.raises(rs.ToneError, match="longer caption"):
         make_brief(Source(FACTS), rs.Tone(words=5, place="the corner of Mill Lane and High Street"))
+
+
+def test_named_people_are_told_at_any_informativeness():
+    facts = ["A bus stops.", "It is night.", "Ada, in red, waves.", "The road is wet.", "Bo, in blue, sits."]
+    brief = make_brief(Source(facts, ["Ada", "Bo"]), rs.Tone(informativeness=0))
+    assert brief.facts == ("A bus stops.", "<name1>, in red, waves.", "<name2>, in blue, sits.")
+    assert len(make_brief(Source(facts, ["Ada", "Bo"]), rs.Tone(informativeness=0, words=14)).facts) == 2

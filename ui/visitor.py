@@ -124,7 +124,7 @@ class Visitor:
     def _analyze(self, opened: tuple[Footage, core.Clip, Path]) -> None:
         footage, clip, poster = opened
         self.update(footage=footage, clip=clip, poster=poster)
-        analyzing, adopt = core.analyzing(clip, self._state.grounding), partial(self._adopt, clip=clip)
+        analyzing, adopt = work.analyzing(clip, self._state.grounding), partial(self._adopt, clip=clip)
         self.worker.start("analyze", Job(analyzing, core.Progress("Watching the clip", 0), on_done=adopt))
 
     def _adopt(self, scene: core.Scene, clip: core.Clip | None) -> None:
@@ -139,7 +139,7 @@ class Visitor:
         if not scene or not self._state.clip:
             return
         if scene.grounding != grounding:
-            asking = core.analyzing(scene, grounding)
+            asking = work.analyzing(scene, grounding)
             self.worker.start("look", Job(asking, core.Progress("Looking again", 0), grounding, self._regrounded))
         elif not looks or looks[0].grounding != grounding:
             looking, progress = work.looking(scene, self.files), core.Progress("Collecting what the model saw", 0)

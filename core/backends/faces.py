@@ -1,7 +1,6 @@
 """Face finders: YuNet through OpenCV, or its makers' own build of it."""
 
 import importlib.util
-import threading
 from pathlib import Path
 
 import cv2
@@ -11,6 +10,7 @@ from numpy.typing import NDArray
 
 from roadscribe.core.backends.seams import Picture
 from roadscribe.core.errors import ModelError
+from roadscribe.core.forks import fork_safe_lock
 
 MIN_CONFIDENCE = 0.7
 
@@ -19,7 +19,7 @@ class YuNet:
     def __init__(self, name: str, file: Path) -> None:
         self.name = name
         self._network = cv2.FaceDetectorYN.create(str(file), "", (320, 320), MIN_CONFIDENCE)
-        self._lock = threading.Lock()  # The input size is state of the network.
+        self._lock = fork_safe_lock()  # The input size is state of the network.
 
     def find(self, picture: Picture) -> sv.Detections:
         with self._lock:
@@ -35,7 +35,7 @@ class YuFace:
     def __init__(self) -> None:
         if not importlib.util.find_spec("yuface"):
             raise ModelError("The yuface package is not installed; it has a wheel for Python 3.11 only.")
-        self._lock = threading.Lock()  # Its results come from one shared buffer.
+        self._lock = fork_safe_lock()  # Its results come from one shared buffer.
 
     def find(self, picture: Picture) -> sv.Detections:
         import yuface

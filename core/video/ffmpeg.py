@@ -8,6 +8,7 @@ from typing import IO
 
 import imageio_ffmpeg
 
+from roadscribe.core.forks import unshared
 from roadscribe.core.settings import load_settings
 from roadscribe.core.video.container import BARE_STREAMS, FORMATS, SEEKABLE, TRANSPORT_STREAMS
 from roadscribe.core.video.layout import CLOCK_STEP, Landmark, Layout
@@ -26,9 +27,12 @@ def running(
 ) -> Iterator["subprocess.Popen[bytes]"]:
     """An ffmpeg that does not outlive the block."""
     program = [imageio_ffmpeg.get_ffmpeg_exe(), "-nostdin", "-v", "error", "-copyts"]
-    command = [*program, "-filter_threads", str(load_settings().threads), *arguments]
+    settings = load_settings()
+    if settings.max_work_minutes:
+        program += ["-timelimit", str(max(1, round(60 * settings.max_work_minutes)))]
+    command = [*program, "-filter_threads", str(settings.threads), *arguments]
     # Closing stdin flushes it, to a process that has gone.
-    with suppress(BrokenPipeError), subprocess.Popen(command, stdin=stdin, stdout=stdout, stderr=stderr) as process:
+    with suppress(BrokenPipeError), unshared(command, stdin=stdin, stdout=stdout, stderr=stderr) as process:
         try:
             yield process
         finally:

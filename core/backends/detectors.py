@@ -27,10 +27,10 @@ def load_detector(settings: Settings) -> Detector:
 
 
 def runs_on_torch(settings: Settings) -> bool:
-    return settings.runtime == "torch" or (settings.runtime == "auto" and _has_gpu())
+    return settings.runtime == "torch" or (settings.runtime == "auto" and has_gpu())
 
 
-def _has_gpu() -> bool:
+def has_gpu() -> bool:
     # Importing torch takes seconds, so it is asked only where a GPU is plausible.
     apple_silicon = sys.platform == "darwin" and platform.machine() == "arm64"
     if not (apple_silicon or shutil.which("nvidia-smi") or "torch" in sys.modules):

@@ -1,5 +1,7 @@
 """Weights come from the Hugging Face hub by name, or from a folder that the user names."""
 
+import json
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -39,10 +41,20 @@ def fetch_adapter(name: str) -> Path:
     return folder
 
 
+def adapter_base(folder: Path) -> str:
+    """The hub name or path of the model that an adapter was trained on; empty if it does not say."""
+    try:
+        return str(json.loads((folder / ADAPTER_FILES[0]).read_bytes()).get("base_model_name_or_path") or "")
+    except (AttributeError, OSError, ValueError):
+        raise ModelError(f"{folder / ADAPTER_FILES[0]} is not a peft adapter's configuration.") from None
+
+
 def _cached(name: str, files: Sequence[str]) -> Path | None:
     try:
         folder = Path(snapshot_download(name, allow_patterns=list(files), local_files_only=True))
     except FileNotFoundError:
         return None
-    # An interrupted download leaves the small files; the weights are the last pattern.
-    return folder if any(folder.glob(files[-1])) else None
+    # An interrupted download leaves the small files, or some shards; the weights are the last pattern.
+    weights = list(folder.glob(files[-1]))
+    shards = re.search(r"-of-(\d+)\.safetensors$", weights[0].name) if weights else None
+    return folder if len(weights) >= (int(shards[1]) if shards else 1) else None

@@ -1,21 +1,27 @@
 """Which model plays each role. Each loads on first use, and is then shared by every thread."""
 
+import logging
 import threading
 from collections.abc import Callable
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
+from roadscribe.core.backends.chat import ChatModel
+from roadscribe.core.backends.client import is_on_this_machine
 from roadscribe.core.backends.detectors import load_detector, runs_on_torch
 from roadscribe.core.backends.face_matchers import Dino, SFace
 from roadscribe.core.backends.faces import YuFace, YuNet
 from roadscribe.core.backends.hub import fetch, fetch_adapter
 from roadscribe.core.backends.language import LanguageModel
-from roadscribe.core.backends.seams import Detector, FaceFinder, FaceMatcher, VisionModel
+from roadscribe.core.backends.large import Backends, large_names, load_large
+from roadscribe.core.backends.seams import Detector, FaceFinder, FaceMatcher, LargeModel, VisionModel
 from roadscribe.core.backends.smolvlm_vision import SmolVision, SmolVLM
-from roadscribe.core.errors import ModelError
-from roadscribe.core.settings import ASSETS, Settings
+from roadscribe.core.errors import ModelError, ToneError
+from roadscribe.core.settings import ASSETS, Settings, Size
 
 T = TypeVar("T")
+log = logging.getLogger("roadscribe")
 
 YUNET = "opencv/face_detection_yunet", "face_detection_yunet_2026may.onnx"
 SFACE = "opencv/face_recognition_sface", "face_recognition_sface_2021dec.onnx"
@@ -48,25 +54,71 @@ class Models:
 
     @property
     def vision(self) -> VisionModel:
-        return self._first("vision", lambda: SmolVision(self.load_smolvlm(self.settings.vision_adapter)))
+        small = partial(self._first, "vision", lambda: SmolVision(self.load_smolvlm(self.settings.vision_adapter)))
+        return self._large(self.settings.vision) or small()
 
     @property
-    def writer(self) -> LanguageModel:
-        return self._first("writer", lambda: self.load_smolvlm(self.settings.adapter))
+    def writer(self) -> LanguageModel | ChatModel:
+        return self.writer_for("auto")
 
-    def load_smolvlm(self, adapter_name: str | None = None) -> SmolVLM:
+    @property
+    def small_writer(self) -> LanguageModel:
+        # ZeroGPU shows CUDA all the time, and lends it only inside a call that costs quota.
+        return self._first("writer", lambda: self.load_smolvlm(self.settings.adapter, on_cpu=self.settings.zero_gpu))
+
+    def writer_for(self, choice: str) -> LanguageModel | ChatModel:
+        return self._large(self._writer_size(choice)) or self.small_writer
+
+    def backends(self) -> Backends:
+        """Loads nothing. Until the large model has loaded, it names the one that will be tried first."""
+        url, offered = self.settings.server_url, next(iter(self._large_names), None)
+        if "large" in self._loaded:
+            offered = self._loaded["large"] and self._loaded["large"].name
+        default = "large" if offered and self._writer_size("auto") != "small" else "small"
+        if not url:
+            return Backends(offered, default, frames_leave=False, notice=None)
+        sees, here = self.settings.vision != "small", is_on_this_machine(url)
+        sent = "Frames, questions and facts" if sees else "With the large writer, facts (but no frames)"
+        where = "go to a model server on this machine" if here else f"leave this machine for the server at {url.host}"
+        return Backends(offered, default, frames_leave=sees and not here, notice=f"{sent} {where}.")
+
+    def load_smolvlm(self, adapter_name: str | None = None, *, on_cpu: bool = False) -> SmolVLM:
         folder = fetch(self.settings.model)
         name, adapter = self.settings.model, None
         if adapter_name:
             name += f" + {adapter_name} adapter"
             adapter = TONE_ADAPTER if adapter_name == "tone" else fetch_adapter(adapter_name)
-        if runs_on_torch(self.settings):
+        if runs_on_torch(self.settings) and not on_cpu:
             from roadscribe.core.backends.smolvlm_torch import TorchSmolVLM
 
             return TorchSmolVLM(name, folder, adapter)
         from roadscribe.core.backends.smolvlm_openvino import OpenVinoSmolVLM
 
         return OpenVinoSmolVLM(name, folder, adapter, self.settings)
+
+    @cached_property
+    def _large_names(self) -> list[str]:
+        # Kept, since they depend on the free memory, which loading changes.
+        return large_names(self.settings)
+
+    def _large(self, size: Size) -> LargeModel | None:
+        """None for the small one. What the host named must load; what the hardware suggests may give way."""
+        if size == "small":
+            return None
+        named = self.settings.server_model or self.settings.large_model
+        choices: list[Callable[[], LargeModel | None]]
+        choices = [partial(load_large if named else _load_or_warn, name, self.settings) for name in self._large_names]
+        large = self._first("large", *choices, *([] if named else [lambda: None]))
+        if size == "large" and not large:
+            raise ModelError("No large model can be had here; it takes a GPU with 7 GiB free, or a model server.")
+        return large
+
+    def _writer_size(self, choice: str) -> Size:
+        if choice not in get_args(Size):
+            raise ToneError(f"The writer must be auto, small or large, not {choice!r}.")
+        size: Size = self.settings.writer if choice == "auto" else "small" if choice == "small" else "large"
+        # There, only the visitor's own choice may spend their GPU quota.
+        return "small" if size == "auto" and self.settings.zero_gpu else size
 
     def _first(self, role: str, *choices: Callable[[], T]) -> T:
         """The first choice that can be had; if none can, the first one's error."""
@@ -83,6 +135,14 @@ class Models:
                 raise errors[0]
             model: T = self._loaded[role]
             return model
+
+
+def _load_or_warn(name: str, settings: Settings) -> LargeModel:
+    try:
+        return load_large(name, settings)
+    except ModelError as error:
+        log.warning("%s Trying a smaller model.", error)
+        raise
 
 
 def _file(repository: str, name: str) -> Path:

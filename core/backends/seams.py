@@ -7,6 +7,7 @@ import numpy as np
 import supervision as sv
 from numpy.typing import NDArray
 
+from roadscribe.core.backends.chat import ChatModel
 from roadscribe.core.progress import Work
 
 Picture = NDArray[np.uint8]  # height, width, RGB
@@ -70,3 +71,7 @@ class VisionModel(Protocol):
         ...
 
     def look(self, pictures: Sequence[Picture], legend: str = "") -> Work[Viewing]: ...
+
+
+class LargeModel(VisionModel, ChatModel, Protocol):
+    """One model that both sees and writes."""

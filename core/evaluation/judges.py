@@ -4,8 +4,9 @@ import re
 from functools import cache
 from typing import Any, Protocol
 
-import httpx
+from pydantic import HttpUrl
 
+from roadscribe.core.backends.client import Client
 from roadscribe.core.backends.hub import fetch
 from roadscribe.core.errors import ModelError
 from roadscribe.core.settings import Settings
@@ -55,7 +56,7 @@ def consistency(judge: Judge, caption: str, facts: str) -> float:
 
 
 def load_judge(name: str, settings: Settings) -> Judge:
-    return ServedJudge(name, settings) if settings.judge_url else EntailmentJudge(name)
+    return ServedJudge(name, settings.judge_url, settings) if settings.judge_url else EntailmentJudge(name)
 
 
 class EntailmentJudge:
@@ -84,10 +85,8 @@ class EntailmentJudge:
 class ServedJudge:
     """Any OpenAI-compatible server."""
 
-    def __init__(self, name: str, settings: Settings) -> None:
-        headers = {"Authorization": f"Bearer {settings.judge_key.get_secret_value()}"} if settings.judge_key else {}
-        self._name = name
-        self._client = httpx.Client(base_url=str(settings.judge_url), headers=headers, timeout=120)
+    def __init__(self, name: str, url: HttpUrl, settings: Settings) -> None:
+        self._client = Client("The judge's server", url, settings.judge_key, name, settings.server_timeout)
 
     def supports(self, text: str, claim: str) -> float:
         return self._rate(f"Text: {text}\nClaim: {claim}\nHow well does the text bear the claim out?")
@@ -96,16 +95,7 @@ class ServedJudge:
         return self._rate(f"Text: {text}\nFact: {fact}\nHow surely does the text state this fact?") > 0.5
 
     def _rate(self, question: str) -> float:
-        message = {"role": "user", "content": f"{question} Answer with one number from 0 to 100."}
-        try:
-            reply = self._client.post(
-                "chat/completions", json={"model": self._name, "messages": [message], "temperature": 0}
-            )
-            answer = reply.raise_for_status().json()["choices"][0]["message"]["content"]
-            return min(float(re.findall(r"\d+(?:\.\d+)?", answer)[-1]) / 100, 1.0)
-        except httpx.HTTPError as error:
-            raise ModelError(
-                f"The judge's server failed: {str(error).splitlines()[0] if str(error) else 'timed out'}."
-            ) from error
-        except (LookupError, TypeError, ValueError) as error:
-            raise ModelError("The judge's server did not answer with a number.") from error
+        (reply,) = self._client.wait_for(f"{question} Answer with one number from 0 to 100.", [{"temperature": 0}])
+        if not (numbers := re.findall(r"\d+(?:\.\d+)?", reply.text)):
+            raise ModelError("The judge's server did not answer with a number.")
+        return min(float(numbers[-1]) / 100, 1.0)

@@ -13,6 +13,7 @@ from roadscribe.core.backends.seams import Picture
 
 class SFace:
     suggest_from = 0.363  # The cosine threshold in OpenCV's own sample.
+    name_from = None  # Until `roadscribe evaluate faces` has been run on its real weights.
 
     def __init__(self, name: str, file: Path) -> None:
         self.name = name
@@ -28,6 +29,7 @@ class SFace:
 
 class Dino:
     suggest_from = 0.6
+    name_from = None
     _SIDE = 112
 
     def __init__(self, name: str, folder: Path) -> None:

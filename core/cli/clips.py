@@ -2,6 +2,7 @@
 
 import importlib
 import os
+import shlex
 import sys
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -42,6 +43,7 @@ def caption(
     place: opt.Place = None,
     date: opt.Date = None,
     names: opt.Names = None,
+    people: opt.People = None,
     notes: opt.Notes = None,
     role: opt.Role = None,
     each_event: Annotated[bool, Option("--each-event", help="A caption for each event, in order of time.")] = False,
@@ -70,11 +72,11 @@ def caption(
     }
     tone = replace(rs.load_preset(preset) if preset else rs.Tone(), **{k: v for k, v in asked.items() if v is not None})
     if source is None:
-        if names or notes or role or each_event:
-            raise BadParameter("--name, --note, --role and --each-event need a clip; put what they say in --facts.")
+        if names or people or notes or role or each_event:
+            raise BadParameter("--name, --people, --note, --role and --each-event need a clip, not --facts.")
         return _print_caption(_write(facts or "", tone, seed, writer), as_json)
     named = opt.names(names)
-    scene = _edited(_scene(source, start, end, grounding, detector), named, notes).with_details(role=role)
+    scene = _edited(_scene(source, start, end, grounding, detector, people), named, notes).with_details(role=role)
     if not each_event:
         return _print_caption(_write(scene, tone, seed, writer), as_json)
     timed = [
@@ -90,7 +92,10 @@ def caption(
 def analyze(
     source: opt.Source,
     out: Annotated[Path | None, Option("--out", "-o", help="Save the scene here, as .json.")] = None,
+    split: Annotated[list[str] | None, Option(metavar="ID@SECONDS", help="Make one track two, as in P2@3.5.")] = None,
+    merge: Annotated[list[str] | None, Option(metavar="ID+ID", help="Make two tracks one, as in P1+P3.")] = None,
     names: opt.Names = None,
+    people: opt.People = None,
     notes: opt.Notes = None,
     role: opt.Role = None,
     place: opt.Place = None,
@@ -102,9 +107,13 @@ def analyze(
     as_json: opt.Json = False,
 ) -> None:
     """List a clip's road users, events and facts."""
-    named = opt.names(names)
-    scene = _edited(_scene(source, start, end, grounding, detector), named, notes)
-    scene = scene.with_details(place=place, date=date, role=role)
+    named, splits, merges = opt.names(names), opt.splits(split), opt.merges(merge)
+    scene = _scene(source, start, end, grounding, detector, people)
+    for actor_id, seconds in splits:
+        scene = scene.split(actor_id, seconds)
+    for actor_id, other_id in merges:
+        scene = scene.merge(actor_id, other_id)
+    scene = _edited(scene, named, notes).with_details(place=place, date=date, role=role)
     if out:
         scene.save(out)
     if as_json:
@@ -127,6 +136,7 @@ def overlay(
         list[str] | None, Option(help="Which boxes to draw; give two to see them side by side.")
     ] = None,
     names: opt.Names = None,
+    people: opt.People = None,
     detector: opt.Detector = None,
     start: opt.Start = 0.0,
     end: opt.End = None,
@@ -134,19 +144,33 @@ def overlay(
 ) -> None:
     """Write the clip with its people and vehicles boxed, as MP4."""
     strategies, named = [rs.grounding_named(name) for name in grounding or ()], opt.names(names)
-    scene = _edited(_scene(source, start, end, None, detector), named, None)
+    scene = _edited(_scene(source, start, end, None, detector, people), named, None)
     path = with_progress(rs.overlaying(scene, out or destination or f"{source.stem}-boxes.mp4", strategies))
     return print_json({"overlay": path, "models": scene.models}) if as_json else print(path)
 
 
-def _scene(source: Path, start: float, end: float | None, grounding: str | None, detector: str | None) -> "Scene":
+def _scene(
+    source: Path,
+    start: float,
+    end: float | None,
+    grounding: str | None,
+    detector: str | None,
+    people: Path | None = None,
+) -> "Scene":
     if detector:
         os.environ["ROADSCRIBE_DETECTOR"] = detector
-    if source.suffix.lower() != ".json":
-        return with_progress(rs.analyzing(rs.open_clip(source, start, end), grounding))
-    if start or end is not None or detector:
+    saved = source.suffix.lower() == ".json"
+    if saved and (start or end is not None or detector):
         raise BadParameter("--start, --end and --detector need a video, not a saved scene.")
-    return with_progress(rs.analyzing(rs.load_scene(source), grounding))
+    known = rs.load_scene(source) if saved else rs.open_clip(source, start, end)
+    scene = with_progress(rs.analyzing(known, grounding, people))
+    for actor in scene.actors:
+        if actor.suggestions and not actor.name:
+            confirm = shlex.quote(f"{actor.id}={actor.suggestions[0]}")
+            print(f"{actor.id} may be {' or '.join(actor.suggestions)}; confirm with --name {confirm}", file=sys.stderr)
+    if people and not any(actor.name or actor.suggestions for actor in scene.actors):
+        print("No face in the clip matches the photos; name people with --name, as in P1=Ada.", file=sys.stderr)
+    return scene
 
 
 def _edited(scene: "Scene", names: dict[str, str], notes: list[str] | None) -> "Scene":

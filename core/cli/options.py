@@ -1,5 +1,7 @@
 """Options that several commands share."""
 
+import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
@@ -11,6 +13,9 @@ End = Annotated[float | None, Option(help="Trim: the last second to use.")]
 Detector = Annotated[str | None, Option(help="detr, yolo, or the path of ultralytics weights.")]
 Grounding = Annotated[str | None, Option(help="auto (the default), fvb, pvb, ftc, fvb+ftc, pvb+ptc or none.")]
 Names = Annotated[list[str] | None, Option("--name", metavar="ID=NAME", help="Name an actor, as in P1=Ada.")]
+People = Annotated[
+    Path | None, Option(metavar="FOLDER", help="Reference photos: NAME.jpg, or a folder NAME, for each person.")
+]
 Notes = Annotated[list[str] | None, Option("--note", help="A fact that the camera cannot know.")]
 Role = Annotated[
     str | None, Option(help="Your part: driver, passenger, cyclist, motorcyclist, pedestrian or bystander.")
@@ -33,6 +38,21 @@ def intensities(pairs: list[str]) -> dict[str, float]:
         except ValueError:
             raise BadParameter(f"{pair!r} should read like sarcastic=0.9.") from None
     return parsed
+
+
+def merges(pairs: list[str] | None) -> list[tuple[str, str]]:
+    return [(first, second) for first, second in _matched(pairs, r"(\w+) ?[+,=] ?(\w+)", "P1+P3")]
+
+
+def splits(pairs: list[str] | None) -> list[tuple[str, float]]:
+    return [(actor, float(seconds)) for actor, seconds in _matched(pairs, r"(\w+) ?[@=] ?(\d*\.?\d+)s?", "P2@3.5")]
+
+
+def _matched(texts: list[str] | None, pattern: str, example: str) -> Iterator[tuple[str, ...]]:
+    for text in texts or ():
+        if not (match := re.fullmatch(pattern, text)):
+            raise BadParameter(f"{text!r} should read like {example}.")
+        yield match.groups()
 
 
 def names(pairs: list[str] | None) -> dict[str, str]:

@@ -1,6 +1,6 @@
 """The grounded frames and legend that the vision model gets."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from roadscribe.core.backends.seams import Picture
@@ -8,7 +8,7 @@ from roadscribe.core.grounding.drawing import colour_of, draw
 from roadscribe.core.grounding.strategies import Grounding, Mark, Marker
 from roadscribe.core.scene.actors import Actor, area
 from roadscribe.core.video.clip import Clip
-from roadscribe.core.video.decode import frames_at
+from roadscribe.core.video.decode import Frame, frames_at
 
 MAX_SIDE = 640
 # More boxes than this hide the scene from a small model; the largest are kept.
@@ -24,13 +24,19 @@ class GroundedFrames:
 
 def ground(clip: Clip, actors: Sequence[Actor], grounding: Grounding, times: Sequence[float]) -> GroundedFrames:
     """The same arguments always give the same frames, so a scene need not keep them."""
-    marker = Marker(actors, grounding)
-    marks = [sorted(marker.marks_at(time), key=lambda mark: -area(mark.box))[:MAX_MARKS] for time in times]
+    return ground_frames(frames_at(clip, times, max_side=MAX_SIDE), clip, actors, grounding)
+
+
+def ground_frames(
+    frames: Iterable[Frame], clip: Clip, actors: Sequence[Actor], grounding: Grounding, max_marks: int = MAX_MARKS
+) -> GroundedFrames:
+    frames, marker = list(frames), Marker(actors, grounding)
+    marks = [sorted(marker.marks_at(frame.time), key=lambda mark: -area(mark.box))[:max_marks] for frame in frames]
     pictures = [
         draw(frame.picture, shown if marker.draws else (), frame.picture.shape[1] / clip.width)
-        for frame, shown in zip(frames_at(clip, times, max_side=MAX_SIDE), marks, strict=True)
+        for frame, shown in zip(frames, marks, strict=True)
     ]
-    return GroundedFrames(tuple(times), tuple(pictures), _legend(marks, marker, clip))
+    return GroundedFrames(tuple(frame.time for frame in frames), tuple(pictures), _legend(marks, marker, clip))
 
 
 def _legend(marks: Sequence[Sequence[Mark]], marker: Marker, clip: Clip) -> str:

@@ -1,69 +1,89 @@
-"""Matching faces to the user's reference photos. Matches are suggestions: only the user gives a name."""
+"""Matching faces to the user's reference photos. A sure match sets a name, and a weaker one suggests it."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import supervision as sv
 from numpy.typing import NDArray
 
 from roadscribe.core.backends.seams import FaceFinder, FaceMatcher
-from roadscribe.core.errors import SceneError
 from roadscribe.core.perception.faces import MAX_SIDE
+from roadscribe.core.perception.photos import People as People
+from roadscribe.core.perception.photos import face_in, photos_by_name
 from roadscribe.core.progress import Progress, Work
-from roadscribe.core.scene.actors import Actor, area, checked_name
+from roadscribe.core.scene.actors import Actor, Sighting, area
+from roadscribe.core.scene.mending import seen_apart
 from roadscribe.core.video.clip import Clip
 from roadscribe.core.video.decode import frames_at
-from roadscribe.core.video.probe import open_clip
 
-People = Mapping[str, Sequence[str | Path] | str | Path]
-Gallery = dict[str, NDArray[np.float32]]
+Vectors = NDArray[np.float32]
+Gallery = dict[str, Vectors]
 
 FACES_AN_ACTOR = 3
+MAX_SUGGESTIONS = 3
+# Blur makes strangers alike, so a face of fewer pixels than this is only ever suggested.
+MIN_FACE_AREA_TO_NAME = 32 * 40
+# A name is set only this far ahead of the next likeliest.
+LEAD = 0.03
 STAGE = "Matching faces"
 
 
 def read_gallery(people: People, finder: FaceFinder, matcher: FaceMatcher) -> Work[Gallery]:
-    gallery = {}
-    for number, (name, given) in enumerate(people.items()):
-        photos = [given] if isinstance(given, str | Path) else given
-        if not photos:
-            raise SceneError(f"No photo was given for {name}.")
+    photos, gallery = photos_by_name(people), {}
+    for number, (name, files) in enumerate(photos.items()):
         vectors = []
-        for photo in photos:
-            yield Progress(STAGE, number / len(people))
-            (frame,) = frames_at(open_clip(photo), [0.0], max_side=MAX_SIDE)
-            faces = finder.find(frame.picture)
-            if len(faces) != 1:
-                raise SceneError(f"{Path(photo).name} shows {len(faces) or 'no'} faces; give a photo of {name} alone.")
-            vectors.append(matcher.embed(frame.picture, faces))
-        gallery[checked_name(name)] = np.stack(vectors)
+        for photo in files:
+            yield Progress(STAGE, number / len(photos))
+            vectors.append(matcher.embed(*face_in(photo, name, finder)))
+        gallery[name] = np.stack(vectors)
     return gallery
 
 
-def suggest_names(
+def match_faces(
     clip: Clip, actors: Sequence[Actor], gallery: Gallery, finder: FaceFinder, matcher: FaceMatcher
 ) -> Work[tuple[Actor, ...]]:
-    matched = []
+    """Each track is matched by itself, so a person is found again after a cut. No name is ever replaced."""
+    found = {}
     for number, actor in enumerate(actors):
         yield Progress(STAGE, number / len(actors))
-        vectors = _embeddings(clip, actor, finder, matcher) if gallery and actor.faces else []
-        likeness = {
-            name: float((np.stack(vectors) @ known.T).max(axis=1).mean()) for name, known in gallery.items() if vectors
-        }
-        names = sorted(
-            (name for name in likeness if likeness[name] >= matcher.suggest_from), key=lambda n: -likeness[n]
-        )
-        matched.append(replace(actor, suggestions=tuple(names)))
-    return tuple(matched)
+        if actor.faces and not actor.name and (vectors := _embeddings(clip, actor, finder, matcher)):
+            found[actor.id] = likenesses(np.stack(vectors), gallery)
+    matched = {actor.id: actor for actor in actors}
+    for actor_id, alike in sorted(found.items(), key=lambda entry: -max(entry[1].values())):
+        actor = matched[actor_id]
+        # Nobody is in two places at once, and the likelier track has had its turn.
+        elsewhere = {other.name for other in matched.values() if other.name and seen_apart(actor, other)}
+        name = sure_name(alike, matcher.name_from)
+        pixels = area(_clearest(actor)[-1].box) * min(1, MAX_SIDE / max(clip.width, clip.height)) ** 2
+        if name and name not in elsewhere and pixels >= MIN_FACE_AREA_TO_NAME:
+            matched[actor_id] = replace(actor, name=name, suggestions=())
+        else:
+            likely = [one for one in alike if alike[one] >= matcher.suggest_from and one not in elsewhere]
+            earlier = [one for one in actor.suggestions if one not in gallery]
+            matched[actor_id] = replace(actor, suggestions=tuple(likely + earlier)[:MAX_SUGGESTIONS])
+    return tuple(matched.values())
 
 
-def _embeddings(clip: Clip, actor: Actor, finder: FaceFinder, matcher: FaceMatcher) -> list[NDArray[np.float32]]:
-    """From the clearest sightings. The finder runs again on those frames, so that scenes need keep no landmarks."""
-    clearest = sorted(actor.faces, key=lambda face: -face.confidence * area(face.box))[:FACES_AN_ACTOR]
-    clearest.sort(key=lambda face: face.time)
+def likenesses(faces: Vectors, gallery: Gallery) -> dict[str, float]:
+    """For each name, the likeliest first: the faces' mean cosine with their nearest photo."""
+    alike = {name: float((faces @ photos.T).max(axis=1).mean()) for name, photos in gallery.items()}
+    return dict(sorted(alike.items(), key=lambda entry: -entry[1]))
+
+
+def sure_name(alike: Mapping[str, float], name_from: float | None) -> str | None:
+    best, second, *_ = *alike.values(), -1.0
+    return next(iter(alike)) if name_from is not None and best >= name_from and best - second >= LEAD else None
+
+
+def _clearest(actor: Actor) -> list[Sighting]:
+    return sorted(actor.faces, key=lambda face: -(face.confidence**4) * area(face.box))[:FACES_AN_ACTOR]
+
+
+def _embeddings(clip: Clip, actor: Actor, finder: FaceFinder, matcher: FaceMatcher) -> list[Vectors]:
+    """The finder runs again on the clearest frames, so that scenes need keep no landmarks."""
+    clearest = sorted(_clearest(actor), key=lambda face: face.time)
     vectors = []
     with closing(frames_at(clip, [face.time for face in clearest], max_side=MAX_SIDE)) as frames:
         for face, frame in zip(clearest, frames, strict=True):
@@ -72,3 +92,6 @@ def _embeddings(clip: Clip, actor: Actor, finder: FaceFinder, matcher: FaceMatch
             if len(found) and overlaps.max() > 0.3:
                 vectors.append(matcher.embed(frame.picture, found.select(int(overlaps.argmax()))))
     return vectors
+
+
+suggest_names = match_faces

@@ -2,13 +2,14 @@
 
 import re
 from bisect import bisect_left
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, TypeVar
 
 from roadscribe.core.errors import SceneError
 
+T = TypeVar("T")
 Box = tuple[float, float, float, float]
 Kind = Literal["pedestrian", "cyclist", "motorcyclist", "car", "truck", "bus", "train", "animal"]
 
@@ -21,6 +22,8 @@ HOLD_SECONDS = 0.15
 MAX_GAP_SECONDS = 1.5
 MAX_FACE_GAP_SECONDS = 0.7
 MAX_NAME_CHARACTERS = 60
+# The answers to a "who" question that are not names.
+UNIDENTIFIED, NOBODY = "UNIDENTIFIED", "NOBODY"
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +47,9 @@ class Actor:
     damaged: bool = False
     name: str | None = None
     suggestions: tuple[str, ...] = ()
+    # The shade of a person's top at a few times, from the pixels; empty where it was unclear.
+    clothes: tuple[tuple[float, str], ...] = ()
+    posture: str | None = None
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[PVA][0-9]+", self.id) or not self.track:
@@ -59,6 +65,12 @@ class Actor:
     @property
     def end(self) -> float:
         return self.track[-1].time
+
+    @property
+    def shade(self) -> str | None:
+        """The vision model's colour, or else the shade that most samples agree on."""
+        votes = Counter(shade for _, shade in self.clothes if shade)
+        return self.colour or next((shade for shade, count in votes.items() if count > votes.total() / 2), None)
 
     def box_at(self, seconds: float) -> Box | None:
         """The actor's box, or None when out of view."""
@@ -87,11 +99,36 @@ def checked_name(name: str) -> str:
     name = " ".join(name.split())
     if not any(map(str.isalnum, name)) or len(name) > MAX_NAME_CHARACTERS:
         raise SceneError(f"A name takes a letter or digit, and at most {MAX_NAME_CHARACTERS} characters.")
+    if name in (UNIDENTIFIED, NOBODY):
+        raise SceneError(f"{name} is an answer to questions, so it cannot be a name.")
     return name
+
+
+def by_person(actors: Iterable[Actor]) -> list[list[Actor]]:
+    """Tracks with the same name are one person, seen again."""
+    groups: dict[tuple[bool, str], list[Actor]] = defaultdict(list)
+    for actor in actors:
+        groups[bool(actor.name), actor.name or actor.id].append(actor)
+    return list(groups.values())
+
+
+def spread(items: Sequence[T], count: int) -> Sequence[T]:
+    """At most `count` of the items, evenly spaced."""
+    return items if len(items) <= count else [items[(2 * n + 1) * len(items) // (2 * count)] for n in range(count)]
 
 
 def area(box: Box) -> float:
     return (box[2] - box[0]) * (box[3] - box[1])
+
+
+def middle(box: Box) -> float:
+    return (box[0] + box[2]) / 2
+
+
+def covered(box: Box, by: Box) -> float:
+    """The share of a box that lies inside another."""
+    width, height = min(box[2], by[2]) - max(box[0], by[0]), min(box[3], by[3]) - max(box[1], by[1])
+    return width * height / area(box) if min(width, height) > 0 else 0.0
 
 
 def _interpolate(sightings: tuple[Sighting, ...], seconds: float, max_gap: float) -> Box | None:

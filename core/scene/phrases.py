@@ -1,7 +1,8 @@
 """The words for actors and events. They never state speed, distance, intent, blame or injury."""
 
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Iterable, Sequence
 
 from num2words import num2words
 
@@ -13,22 +14,31 @@ def noun(actor: Actor, *, on_road: bool = True) -> str:
     return actor.subtype or ("person" if actor.kind == "pedestrian" and not on_road else actor.kind)
 
 
-def actor_phrase(actor: Actor, *, on_road: bool = True) -> str:
-    """ "a white car", "a cyclist in red", or "Ada, a cyclist in red,"."""
-    word = noun(actor, on_road=on_road)
-    if actor.colour:
-        word = f"{word} in {actor.colour}" if actor.kind in PEOPLE else f"{actor.colour} {word}"
-    return f"{actor.name}, {_with_article(word)}," if actor.name else _with_article(word)
+def actor_phrase(actor: Actor, *, on_road: bool = True, introduced: Container[str] = ()) -> str:
+    """ "a white car" or "Ada, a cyclist in red,"; once her name is `introduced`, "the cyclist in red"."""
+    word, shade = noun(actor, on_road=on_road), actor.shade if actor.name else actor.colour
+    worn = f"{shade} clothes" if shade in ("dark", "light") else shade
+    if shade:
+        word = f"{word} in {worn}" if actor.kind in PEOPLE else f"{shade} {word}"
+    if not actor.name:
+        return _with_article(word)
+    if actor.name in introduced:
+        return f"the {word}"
+    if actor.kind == "pedestrian" and shade:
+        return f"{actor.name}, in {_with_article(shade)} top,"
+    if noun(actor) in actor.name.lower().split():  # Not "our van, a white van".
+        return f"{actor.name}, in {worn}," if shade else actor.name
+    return f"{actor.name}, {_with_article(word)},"
 
 
-def event_clause(event: Event, *, with_us: bool) -> str:
+def event_clause(event: Event, *, with_us: bool, introduced: Container[str] = ()) -> str:
     """Without `with_us`, the camera is not a road user."""
-    who = actor_phrase(event.actor) if event.actor else "something"
+    who = actor_phrase(event.actor, introduced=introduced) if event.actor else "something"
     side = event.side if event.side in ("left", "right") else None
     from_side = f" from the {side}" if side else ""
     on_side = f" on our {side}" if side else ""
     near = "directly in front of us" if event.very_close else "ahead of us"
-    other = actor_phrase(event.other) if event.other else None
+    other = actor_phrase(event.other, introduced=introduced) if event.other else None
     both = other and (
         f"two {_plural(who.split(maxsplit=1)[1])}" if other == who and " in " not in who else f"{who} and {other}"
     )
@@ -65,9 +75,16 @@ def crowd_clause(actors: Sequence[Actor], *, on_road: bool) -> str:
     return f"{listed} {'is' if len(actors) == 1 else 'are'}"
 
 
-def sentence(clause: str) -> str:
+def name_pattern(names: Iterable[str], flags: int = 0) -> re.Pattern[str]:
+    """Finds any of the names as whole words, "Ada Mae" before "Ada"."""
+    alternatives = "|".join(map(re.escape, sorted(names, key=len, reverse=True))) or "(?!)"
+    return re.compile(rf"(?<!\w)(?:{alternatives})(?!\w)", flags)
+
+
+def sentence(clause: str, name: str | None = None) -> str:
+    """A name that opens it keeps the user's spelling."""
     clause = clause.replace(",,", ",").rstrip(",")
-    return f"{clause[0].upper()}{clause[1:]}."
+    return f"{clause}." if name and clause.startswith(name) else f"{clause[0].upper()}{clause[1:]}."
 
 
 def _with_article(words: str) -> str:

@@ -9,7 +9,9 @@ from roadscribe.core.errors import SceneError
 from roadscribe.core.scene.actors import Actor, checked_name
 from roadscribe.core.scene.facts import MAX_FACT_CHARACTERS, Fact
 from roadscribe.core.scene.happenings import Event
-from roadscribe.core.scene.sheet import Observations, compose, event_fact, event_key
+from roadscribe.core.scene.mending import joined, parted
+from roadscribe.core.scene.phrases import name_pattern
+from roadscribe.core.scene.sheet import Observations, compose, event_fact, event_key, unmentioned
 from roadscribe.core.tone.controls import Tone
 
 ROLES = {
@@ -54,13 +56,40 @@ class Scene(Observations):
 
     def describe(self, event: Event) -> str:
         """An event in one sentence, as the user corrected it if they did."""
-        told = (fact for fact in self.facts if fact.key == event_key(event))
+        told = (fact for fact in self.facts if fact.key == event_key(event) and fact.source == "user")
         return next(told, event_fact(event, self.camera)).text
 
     def rename(self, actor_id: str, name: str | None) -> "Scene":
         """Give an actor a name, or take it away with None."""
-        renamed = replace(self.actor(actor_id), name=checked_name(name) if name and name.strip() else None)
-        return self.with_actors([renamed if actor.id == renamed.id else actor for actor in self.actors])
+        before = self.actor(actor_id)
+        after = replace(before, name=checked_name(name) if name and name.strip() else None)
+        actors = [after if actor is before else actor for actor in self.actors]
+        facts = self.facts
+        if before.name and after.name and all(actor.name != before.name for actor in actors):
+            old = name_pattern([before.name])
+            # A fact that the user corrected is about this actor still; their notes are left as they wrote them.
+            facts = tuple(
+                replace(f, text=after.name.join(old.split(f.text))) if before.id in f.key.split() else f for f in facts
+            )
+        dropped = self.dropped - {f"actor {after.id}"} if after.name and not before.name else self.dropped
+        return replace(self, facts=facts, dropped=dropped).with_actors(actors)
+
+    def merge(self, actor_id: str, other_id: str) -> "Scene":
+        """Make two tracks one actor, under the first id."""
+        gone = self.actor(other_id)
+        whole = joined(self.actor(actor_id), gone)
+        actors = [whole if actor.id == whole.id else actor for actor in self.actors if actor is not gone]
+        # Nobody converges with themselves.
+        events = (e for e in self.events if {a and a.id for a in (e.actor, e.other)} != {whole.id, gone.id})
+        return replace(self, events=tuple(events))._handed_over(gone, whole, 0.0).with_actors(actors)
+
+    def split(self, actor_id: str, seconds: float) -> "Scene":
+        """Make a track two actors. The part from `seconds` on has no name and a new id, and is last in `actors`."""
+        whole = self.actor(actor_id)
+        number = 1 + max(int(actor.id[1:]) for actor in self.actors if actor.id[0] == whole.id[0])
+        before, after = parted(whole, seconds, f"{whole.id[0]}{number}")
+        actors = [*(before if actor is whole else actor for actor in self.actors), after]
+        return self._handed_over(whole, after, seconds).with_actors(actors)
 
     def correct(self, key: str, text: str) -> "Scene":
         """Put the user's sentence in place of the fact with this key."""
@@ -121,7 +150,27 @@ class Scene(Observations):
         theirs = {fact.key: fact for fact in self.facts if fact.source == "user"}
         ours = [theirs.pop(fact.key, fact) for fact in compose(self) if fact.key not in self.dropped]
         head = 1 + any(fact.key.endswith("collision") for fact in ours[1:2])
-        return replace(self, facts=(*ours[:head], *theirs.values(), *ours[head:]))
+        taken = self.dropped | {fact.key for fact in ours} | theirs.keys()
+        portraits = [fact for fact in unmentioned(self, ours) if fact.key not in taken]
+        return replace(self, facts=(*ours[:head], *theirs.values(), *portraits, *ours[head:]))
+
+    def _handed_over(self, giver: Actor, taker: Actor, since: float) -> "Scene":
+        """One actor's events from a time on become another's, with all that the user said about them."""
+
+        def part(actor: Actor | None, event: Event) -> Actor | None:
+            return taker if actor and actor.id == giver.id and event.peak >= since else actor
+
+        events = tuple(replace(e, actor=part(e.actor, e), other=part(e.other, e)) for e in self.events)
+        keys = {event_key(old): event_key(new) for old, new in zip(self.events, events, strict=True)}
+        used = {fact.key for fact in self.facts if fact.source == "user"}
+        if since <= giver.start and f"actor {taker.id}" not in used:
+            keys[f"actor {giver.id}"] = f"actor {taker.id}"
+
+        def rekeyed(key: str) -> str:
+            return next((new + key[len(old) :] for old, new in keys.items() if f"{key} ".startswith(f"{old} ")), key)
+
+        facts = tuple(replace(fact, key=rekeyed(fact.key)) for fact in self.facts)
+        return replace(self, events=events, facts=facts, dropped=frozenset(map(rekeyed, self.dropped)))
 
     def _fact(self, key: str) -> Fact:
         for fact in self.facts:

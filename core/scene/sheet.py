@@ -68,6 +68,13 @@ def event_fact(event: Event, camera: Camera, introduced: Container[str] = ()) ->
     )
 
 
+def unmentioned(seen: Observations, facts: Sequence[Fact]) -> Iterator[Fact]:
+    """A portrait of each named actor whom these facts leave out, as when the user has reworded their event."""
+    for actor in _named(seen.actors):
+        if not any(phrases.name_pattern([actor.name or ""]).search(fact.text) for fact in facts):
+            yield _portrait(actor, seen, on_road=seen.views[0].is_road)
+
+
 def _names_in(event: Event | None) -> set[str]:
     return {actor.name for actor in (event.actor, event.other) if actor and actor.name} if event else set()
 

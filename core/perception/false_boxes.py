@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from roadscribe.core.perception.road_users import ANIMALS, BIKES, MOTORS, Seen
-from roadscribe.core.scene.actors import Box
+from roadscribe.core.scene.actors import Box, area
 from roadscribe.core.scene.motion import Motion, view_width
 from roadscribe.core.video.clip import Clip
 
@@ -28,7 +28,8 @@ def is_road_user(track: Sequence[Seen], motion: Motion, clip: Clip) -> bool:
     tallest = max(one.box[3] - one.box[1] for one in track) / view_width(clip.width, clip.height)
     if len(track) < 3:
         # A glimpse counts when it is sure and near: a fast crosser gives no more.
-        believed = confidences[0] > 0.95 and (len(track) == 2 or tallest > 0.12 or clip.duration < 0.5)
+        near = tallest > 0.12 and not _is_whole_picture(track[0].box, clip)
+        believed = confidences[0] > 0.95 and (len(track) == 2 or near or clip.duration < 0.5)
     else:
         believed = float(np.mean(confidences[:3])) > SURE
     # In a distant crowd the detector scatters boxes, fairly sure of each.
@@ -48,7 +49,13 @@ def is_telling_glimpse(track: Sequence[Seen], motion: Motion, clip: Clip) -> boo
     best = max(track, key=lambda one: one.confidence)
     near = best.box[3] - best.box[1] > FAR_PERSON * view_width(clip.width, clip.height)
     sure = best.label == "person" and best.confidence > SURE_WHEN_FAR and not best.in_vehicle
+    sure = sure and not _is_whole_picture(best.box, clip)
     return len(track) < 3 and near and sure and motion.alarm(best.time) > 0.5
+
+
+def _is_whole_picture(box: Box, clip: Clip) -> bool:
+    """What the detector draws when it cannot place what it sees."""
+    return area(box) > 0.9 * clip.width * clip.height
 
 
 def _fills_the_view(one: Seen, clip: Clip) -> bool:

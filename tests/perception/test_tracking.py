@@ -104,6 +104,10 @@ def test_a_parked_bike_and_our_bonnet_are_no_actors(track):
     assert tracks.actors == () and tracks.camera == "moving"
 
 
+def test_a_glimpse_as_large_as_the_picture_is_nobody(track):
+    assert not track(3, lambda time: [("person", 0, 0, WIDTH, HEIGHT)] * bool(0.95 < time < 1.1)).actors
+
+
 def test_no_track_crosses_a_cut(track):
     night = scenery(1, 20, 70) + np.uint8([0, 0, 30])
     tracks = track(4, lambda time: [("person", 150, 60, 20, 60)], lambda time: STREET if time < 2 else night)

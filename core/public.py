@@ -30,6 +30,7 @@ from roadscribe.core.errors import (
     SceneError,
     SettingsError,
     ToneError,
+    explain,
 )
 from roadscribe.core.export.files import ExportOptions
 from roadscribe.core.export.options import EXPORT_SUFFIXES, Span, export_span, export_suffix
@@ -38,7 +39,7 @@ from roadscribe.core.export.subtitles import to_webvtt
 from roadscribe.core.grounding.drawing import COLOURS, colour_of
 from roadscribe.core.grounding.frames import GroundedFrames
 from roadscribe.core.grounding.strategies import GROUNDINGS, grounding_named
-from roadscribe.core.progress import Progress, Work, finish
+from roadscribe.core.progress import Progress, Work, finish, relay
 from roadscribe.core.scene.actors import Actor
 from roadscribe.core.scene.facts import Fact, clock
 from roadscribe.core.scene.happenings import Event
@@ -108,6 +109,7 @@ __all__ = [
     "colour_of",
     "download_example",
     "example_clip",
+    "explain",
     "export",
     "export_span",
     "export_suffix",
@@ -125,6 +127,7 @@ __all__ = [
     "overlaying",
     "preparing",
     "read_tone",
+    "relay",
     "rewrite",
     "save_preset",
     "stream",

@@ -8,14 +8,9 @@ from roadscribe.ui.preparation import Preparation
 from roadscribe.ui.visitors import Visitors
 from roadscribe.ui.wiring import Wiring
 
-# Gradio's own sweep, for uploads that no listener received.
-SWEEP_SECONDS = 3600
-
 
 def build_page(visitors: Visitors, preparation: Preparation, settings: core.Settings) -> gr.Blocks:
-    page = gr.Blocks(
-        title="Roadscribe", fill_width=True, analytics_enabled=False, delete_cache=(SWEEP_SECONDS, SWEEP_SECONDS)
-    )
+    page = gr.Blocks(title="Roadscribe", fill_width=True, analytics_enabled=False)
     with page:
         wiring = Wiring(visitors, preparation)
         status.build(wiring)

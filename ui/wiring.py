@@ -17,6 +17,7 @@ from gradio.events import Dependency
 from roadscribe.ui.files import url_of
 from roadscribe.ui.markup import PAGE_ASSETS
 from roadscribe.ui.preparation import Preparation
+from roadscribe.ui.rates import address_of
 from roadscribe.ui.state import State
 from roadscribe.ui.visitor import Visitor
 from roadscribe.ui.visitors import Visitors
@@ -105,7 +106,7 @@ class Wiring:
             self._apply(request, lambda visitor: self._actions[fields["act"]](visitor, fields))
 
         def follow(request: gr.Request) -> Iterator[Values]:
-            yield from self._changes(self._visitors.of(_session(request)))
+            yield from self._changes(self._visitors.of(_session(request), address_of(request)))
 
         def leave(request: gr.Request) -> None:
             self._visitors.leave(_session(request))
@@ -117,7 +118,7 @@ class Wiring:
         page.unload(leave)
 
     def _apply(self, request: gr.Request, change: Callable[[Visitor], T]) -> T | None:
-        visitor = self._visitors.of(_session(request))
+        visitor = self._visitors.of(_session(request), address_of(request))
         with visitor.lock:
             visitor.update(problem=None)
             try:

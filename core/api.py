@@ -9,18 +9,24 @@ from pathlib import Path
 from typing import Unpack
 
 from roadscribe.core import pipeline
+from roadscribe.core.asking.answers import Answer
+from roadscribe.core.asking.ask import answer, checked_question
 from roadscribe.core.backends.large import Backends
 from roadscribe.core.backends.models import Models
+from roadscribe.core.backends.seams import Picture
 from roadscribe.core.batch.inputs import Source as BatchSource
 from roadscribe.core.batch.results import Batch, BatchProgress
 from roadscribe.core.batch.review import Stages
 from roadscribe.core.batch.run import run_batch
 from roadscribe.core.export.files import ExportOptions, export_file
+from roadscribe.core.grounding import crops
 from roadscribe.core.grounding.frames import GroundedFrames, ground
 from roadscribe.core.grounding.overlay import render_overlay
 from roadscribe.core.grounding.strategies import grounding_named
-from roadscribe.core.perception.identity import People, read_gallery
+from roadscribe.core.perception.identity import read_gallery
+from roadscribe.core.perception.photos import People
 from roadscribe.core.progress import Progress, Work, finish
+from roadscribe.core.scene.actors import Actor
 from roadscribe.core.scene.scene import Scene
 from roadscribe.core.settings import load_settings
 from roadscribe.core.tone.controls import Tone
@@ -178,6 +184,23 @@ def batch(
 ) -> Batch:
     """Caption each file of a folder or a list, and write the tables to `out`. A rerun does only what is missing."""
     return finish(batching(source, out, tone, seed, grounding, ray=ray))
+
+
+def asking(scene: Scene, question: str, method: str | None = None) -> Work[Answer]:
+    """Some of its steps are an `AnswerSoFar`, with the text of a sentence as it grows."""
+    question = checked_question(question, method)
+    yield Progress("Loading the vision model", 0.0)
+    return (yield from answer(scene, question, models().vision, method))
+
+
+def ask(scene: Scene, question: str, method: str | None = None) -> Answer:
+    """A "who" question gets a given name, UNIDENTIFIED or NOBODY, by "scoring" or "prompt"; any other, a sentence."""
+    return finish(asking(scene, question, method))
+
+
+def thumbnails(scene: Scene, actors: Sequence[Actor] | None = None, side: int = 128) -> dict[str, Picture]:
+    """By id, a square RGB picture of each of these actors, or of all, from when it is best seen. No model runs."""
+    return crops.thumbnails(scene.clip, scene.actors, scene.actors if actors is None else actors, side)
 
 
 def grounded_frames(scene: Scene) -> list[GroundedFrames]:

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from roadscribe.core.backends.models import Models
 from roadscribe.core.grounding.strategies import Grounding
+from roadscribe.core.perception.clothes import read_clothes
 from roadscribe.core.perception.faces import find_faces
-from roadscribe.core.perception.identity import Gallery, suggest_names
+from roadscribe.core.perception.identity import Gallery, match_faces
 from roadscribe.core.perception.tracking import track_actors
 from roadscribe.core.progress import Progress, T, Work, relay
 from roadscribe.core.scene.account import add_accounts
@@ -30,6 +31,7 @@ def analyze_clip(clip: Clip, grounding: Grounding, models: Models) -> Work[Scene
     detector, finder, vision = models.detector, models.face_finder, models.vision
     tracks = yield from track_actors(clip, detector)
     actors = yield from find_faces(clip, tracks.actors, finder)
+    actors = yield from read_clothes(clip, actors)
     names = {"detector": detector.name, "faces": finder.name, "vision": vision.name}
     scene = Scene(clip, tracks.camera, actors, find_events(tracks, clip), (), tracks.shots, grounding, names)
     views = tuple(View(times, tracks.travelling_at(times[0])) for times in _moments(scene))
@@ -50,7 +52,7 @@ def reground(scene: Scene, grounding: Grounding, models: Models) -> Work[Scene]:
 
 
 def match_people(scene: Scene, gallery: Gallery, models: Models) -> Work[Scene]:
-    actors = yield from suggest_names(scene.clip, scene.actors, gallery, models.face_finder, models.face_matcher)
+    actors = yield from match_faces(scene.clip, scene.actors, gallery, models.face_finder, models.face_matcher)
     return replace(scene, models={**scene.models, "face matching": models.face_matcher.name}).with_actors(actors)
 
 

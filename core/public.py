@@ -3,6 +3,8 @@
 from roadscribe.core.api import (
     analyze,
     analyzing,
+    ask,
+    asking,
     backends,
     batch,
     batching,
@@ -16,9 +18,12 @@ from roadscribe.core.api import (
     read_tone,
     rewrite,
     stream,
+    thumbnails,
     write,
     writing,
 )
+from roadscribe.core.asking.answers import Answer, AnswerSoFar
+from roadscribe.core.asking.ask import MAX_QUESTION_CHARACTERS
 from roadscribe.core.backends.large import Backends
 from roadscribe.core.batch.results import Batch, BatchProgress, Row
 from roadscribe.core.batch.review import Stages
@@ -40,7 +45,7 @@ from roadscribe.core.grounding.drawing import COLOURS, colour_of
 from roadscribe.core.grounding.frames import GroundedFrames
 from roadscribe.core.grounding.strategies import GROUNDINGS, grounding_named
 from roadscribe.core.progress import Progress, Work, finish, relay
-from roadscribe.core.scene.actors import Actor
+from roadscribe.core.scene.actors import NOBODY, UNIDENTIFIED, Actor
 from roadscribe.core.scene.facts import Fact, clock
 from roadscribe.core.scene.happenings import Event
 from roadscribe.core.scene.scene import ROLES, Scene
@@ -64,14 +69,19 @@ __all__ = [
     "EXPORT_SUFFIXES",
     "GROUNDINGS",
     "MAX_CHOICES",
+    "MAX_QUESTION_CHARACTERS",
     "MAX_WORDS",
     "MIN_WORDS",
+    "NOBODY",
     "OPEN_CLIPS",
     "PRESETS",
     "ROLES",
     "STYLES",
     "TRAITS",
+    "UNIDENTIFIED",
     "Actor",
+    "Answer",
+    "AnswerSoFar",
     "Backends",
     "Batch",
     "BatchProgress",
@@ -100,6 +110,8 @@ __all__ = [
     "Work",
     "analyze",
     "analyzing",
+    "ask",
+    "asking",
     "backends",
     "band",
     "batch",
@@ -131,6 +143,7 @@ __all__ = [
     "rewrite",
     "save_preset",
     "stream",
+    "thumbnails",
     "to_webvtt",
     "write",
     "writing",

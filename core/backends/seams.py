@@ -40,6 +40,11 @@ class FaceMatcher(Protocol):
         """The cosine similarity from which two faces are worth showing to the user as a match."""
         ...
 
+    @property
+    def name_from(self) -> float | None:
+        """The similarity from which a match sets the name by itself; None unless it has been measured."""
+        ...
+
     def embed(self, picture: Picture, face: sv.Detections) -> NDArray[np.float32]:
         """A unit vector for the one face in `face`."""
         ...

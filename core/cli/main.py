@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from roadscribe.core.cli import batch, clips, doctor, export, research
+from roadscribe.core.cli import batch, clips, doctor, export, identity, research
 from roadscribe.core.errors import RoadscribeError
 
 app = typer.Typer(
@@ -19,6 +19,7 @@ for command in (
     clips.serve,
     clips.caption,
     clips.analyze,
+    identity.ask,
     clips.overlay,
     export.export,
     export.rewrite,

@@ -34,6 +34,8 @@ class Recipe:
     schedule: str = "linear"
     warm_up: float = 0.03
     epochs: float = 1.0
+    # Examples an update, over all processes.
+    batch: int = 1
     seed: int = 0
 
 
@@ -55,15 +57,17 @@ def train_lora(
     order = _order(len(examples), recipe, accelerator)
     parameters = [parameter for parameter in model.parameters() if parameter.requires_grad]
     optimizer = torch.optim.AdamW(parameters, recipe.learning_rate, betas=(0.9, 0.99), weight_decay=0.0, fused=True)
-    schedule = get_scheduler(recipe.schedule, optimizer, round(recipe.warm_up * len(order)), len(order))
+    each = max(1, recipe.batch // accelerator.num_processes)
+    updates = [order[first : first + each] for first in range(0, len(order), each)]
+    schedule = get_scheduler(recipe.schedule, optimizer, round(recipe.warm_up * len(updates)), len(updates))
     running, stepper = accelerator.prepare(model, optimizer)
 
     out.mkdir(parents=True, exist_ok=True)
     checkpoint = out / "checkpoint.pt"
-    run = {**asdict(recipe), "examples": len(examples), "steps": len(order)}
+    run = {**asdict(recipe), "examples": len(examples), "steps": len(updates)}
     if checkpoint.exists():
         state = torch.load(checkpoint, map_location=accelerator.device)
-        if state["run"] != run:
+        if {"batch": 1} | state["run"] != run:
             raise RoadscribeError(f"{out} holds a run with other records or settings; choose another folder.")
         set_peft_model_state_dict(model, state["adapter"])
         optimizer.load_state_dict(state["optimizer"])
@@ -73,16 +77,17 @@ def train_lora(
         done, before = 0, (yield from _held_out_loss(model, held_out, accelerator.device))
 
     saved_at = time.monotonic()
-    for step in range(done, len(order)):
+    for step in range(done, len(updates)):
         running.train()
         torch.manual_seed(recipe.seed + step)  # Dropout is the same after a resume.
-        loss = _loss(running, examples[order[step]](), accelerator.device)
-        accelerator.backward(loss)
+        for index in updates[step]:
+            loss = _loss(running, examples[index](), accelerator.device)
+            accelerator.backward(loss / len(updates[step]))
         accelerator.clip_grad_norm_(parameters, 1.0)
         stepper.step()
         schedule.step()
         stepper.zero_grad()
-        due = step + 1 == len(order) or time.monotonic() - saved_at > CHECKPOINT_SECONDS
+        due = step + 1 == len(updates) or time.monotonic() - saved_at > CHECKPOINT_SECONDS
         if due and accelerator.is_main_process:
             state = {"run": run, "done": step + 1, "before": before, "adapter": get_peft_model_state_dict(model)}
             state |= {"optimizer": optimizer.state_dict(), "schedule": schedule.state_dict()}
@@ -90,8 +95,8 @@ def train_lora(
             (out / "checkpoint.partial").replace(checkpoint)
             _save_adapter(model, out)
             saved_at = time.monotonic()
-        yield Progress(f"Training (loss {loss.item():.2f})", (step + 1) / len(order))
-    return Outcome(out, len(order), before, (yield from _held_out_loss(model, held_out, accelerator.device)))
+        yield Progress(f"Training (loss {loss.item():.2f})", (step + 1) / len(updates))
+    return Outcome(out, len(updates), before, (yield from _held_out_loss(model, held_out, accelerator.device)))
 
 
 def _with_lora(base: Any, recipe: Recipe) -> PeftModel:

@@ -67,15 +67,15 @@ def read_document(
 
 
 def read_json(path: Path, shape: TypeAdapter[T]) -> T:
-    return _validated(_text(path), shape, str(path))
+    return _validated(read_text(path), shape, str(path))
 
 
 def read_json_lines(path: Path, shape: TypeAdapter[T]) -> list[T]:
-    lines = enumerate(_text(path).split("\n"), 1)
+    lines = enumerate(read_text(path).split("\n"), 1)
     return [_validated(line, shape, f"{path}, line {number}") for number, line in lines if line.strip()]
 
 
-def _text(path: Path) -> str:
+def read_text(path: Path) -> str:
     try:
         return path.read_text(encoding="utf-8-sig")
     except OSError as error:

@@ -61,6 +61,7 @@ class Settings(BaseSettings):
     model: str = "HuggingFaceTB/SmolVLM2-500M-Video-Instruct"
     adapter: str = "tone"
     vision_adapter: str | None = None
+    diffvc: str | None = None
     vision: Size = "auto"
     writer: Size = "auto"
     large_model: str | None = None

@@ -18,6 +18,7 @@ from roadscribe.core.batch.inputs import Source as BatchSource
 from roadscribe.core.batch.results import Batch, BatchProgress
 from roadscribe.core.batch.review import Stages
 from roadscribe.core.batch.run import run_batch
+from roadscribe.core.diffvc.glance import Footage, Glimpse, glimpses, longest, read_shots
 from roadscribe.core.export.files import ExportOptions, export_file
 from roadscribe.core.grounding import crops
 from roadscribe.core.grounding.frames import GroundedFrames, ground
@@ -201,6 +202,16 @@ def ask(scene: Scene, question: str, method: str | None = None) -> Answer:
 def thumbnails(scene: Scene, actors: Sequence[Actor] | None = None, side: int = 128) -> dict[str, Picture]:
     """By id, a square RGB picture of each of these actors, or of all, from when it is best seen. No model runs."""
     return crops.thumbnails(scene.clip, scene.actors, scene.actors if actors is None else actors, side)
+
+
+def glancing(footage: Footage, seed: int = 0) -> Generator[Glimpse, None, None]:
+    """Each shot's sentence at each denoising step. Another seed draws another sample."""
+    yield from glimpses(read_shots(footage), seed, models().first_look)
+
+
+def glance(footage: Footage, seed: int = 0) -> str:
+    """DiffVC's rough, unchecked sentence for a clip's longest shot, or for a list of PIL images."""
+    return longest(list(glancing(footage, seed))).text
 
 
 def grounded_frames(scene: Scene) -> list[GroundedFrames]:

@@ -11,6 +11,8 @@ from roadscribe.core.api import (
     captioning,
     export,
     exporting,
+    glance,
+    glancing,
     grounded_frames,
     overlay,
     overlaying,
@@ -27,6 +29,7 @@ from roadscribe.core.asking.ask import MAX_QUESTION_CHARACTERS
 from roadscribe.core.backends.large import Backends
 from roadscribe.core.batch.results import Batch, BatchProgress, Row
 from roadscribe.core.batch.review import Stages
+from roadscribe.core.diffvc.glance import Glimpse
 from roadscribe.core.errors import (
     ClipError,
     ExportError,
@@ -93,6 +96,7 @@ __all__ = [
     "ExportError",
     "ExportOptions",
     "Fact",
+    "Glimpse",
     "GroundedFrames",
     "ModelError",
     "Progress",
@@ -128,6 +132,8 @@ __all__ = [
     "exporting",
     "finish",
     "frames_at",
+    "glance",
+    "glancing",
     "grounded_frames",
     "grounding_named",
     "load_caption",

@@ -17,6 +17,7 @@ from roadscribe.core.backends.language import LanguageModel
 from roadscribe.core.backends.large import Backends, large_names, load_large
 from roadscribe.core.backends.seams import Detector, FaceFinder, FaceMatcher, LargeModel, VisionModel
 from roadscribe.core.backends.smolvlm_vision import SmolVision, SmolVLM
+from roadscribe.core.diffvc.runtime import Glancer, load_glancer
 from roadscribe.core.errors import ModelError, ToneError
 from roadscribe.core.settings import ASSETS, Settings, Size
 
@@ -51,6 +52,10 @@ class Models:
             lambda: Dino(DINO, fetch(DINO)),
         ]
         return self._first("face matcher", *choices)
+
+    @property
+    def first_look(self) -> Glancer:
+        return self._first("first look", lambda: load_glancer(self.settings))
 
     @property
     def vision(self) -> VisionModel:

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from roadscribe.core.cli import batch, clips, doctor, export, identity, research
+from roadscribe.core.cli import batch, clips, diffvc, doctor, export, identity, research
 from roadscribe.core.errors import RoadscribeError
 
 app = typer.Typer(
@@ -27,6 +27,8 @@ for command in (
     doctor.doctor,
 ):
     app.command()(command)
+research.train.command("diffvc")(diffvc.train_diffvc)
+research.evaluate.command("captions")(diffvc.evaluate_captions)
 app.add_typer(research.dataset, name="dataset")
 app.add_typer(research.train, name="train")
 app.add_typer(research.evaluate, name="evaluate")

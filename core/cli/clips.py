@@ -12,6 +12,7 @@ from typer import Argument, BadParameter, Option
 
 import roadscribe as rs
 from roadscribe.core.cli import options as opt
+from roadscribe.core.cli.diffvc import print_first_look
 from roadscribe.core.cli.terminal import print_json, with_progress
 
 if TYPE_CHECKING:
@@ -47,7 +48,9 @@ def caption(
     notes: opt.Notes = None,
     role: opt.Role = None,
     each_event: Annotated[bool, Option("--each-event", help="A caption for each event, in order of time.")] = False,
-    writer: Annotated[str, Option(help="auto, small, or large (a GPU's or a server's model).")] = "auto",
+    writer: Annotated[
+        str, Option(help="auto, small, large (a GPU's or a server's), or diffvc (a quick guess).")
+    ] = "auto",
     seed: opt.Seed = 0,
     grounding: opt.Grounding = None,
     detector: opt.Detector = None,
@@ -70,6 +73,11 @@ def caption(
         "place": place,
         "date": date,
     }
+    if writer == "diffvc":
+        others = (preset, names, notes, role, grounding, detector, each_event or None, *asked.values())
+        if source is None or source.suffix.lower() == ".json" or any(value not in (None, []) for value in others):
+            raise BadParameter("--writer diffvc takes a video, and only --seed, --start, --end and --json.")
+        return print_first_look(rs.open_clip(source, start, end), seed, as_json)
     tone = replace(rs.load_preset(preset) if preset else rs.Tone(), **{k: v for k, v in asked.items() if v is not None})
     if source is None:
         if names or people or notes or role or each_event:

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from roadscribe.core.cli import batch, clips, diffvc, doctor, export, identity, research
+from roadscribe.core.cli import batch, bench, clips, diffvc, doctor, export, identity, research
 from roadscribe.core.errors import RoadscribeError
 
 app = typer.Typer(
@@ -24,6 +24,7 @@ for command in (
     export.export,
     export.rewrite,
     batch.batch,
+    bench.bench,
     doctor.doctor,
 ):
     app.command()(command)

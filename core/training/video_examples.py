@@ -43,9 +43,13 @@ def chain_example(processor: Any, clip: Clip, sheet: Sheet, record: Record) -> B
         f"Key event: {' '.join(sheet.facts[: record.facts_used])}\nStyle draft: {record.style_draft}\n"
         f"Personality draft: {final}\nSelection: {final}"
     )
+    request = f"Caption this road video, step by step. {instructions(tone)}"
+    return chat_example(processor, uniform_pictures(clip), request, chain)
+
+
+def uniform_pictures(clip: Clip) -> list[Image.Image]:
     times = [clip.duration * (number + 0.5) / FRAMES for number in range(FRAMES)]
-    pictures = [Image.fromarray(frame.picture) for frame in frames_at(clip, times, max_side=MAX_SIDE)]
-    return chat_example(processor, pictures, f"Caption this road video, step by step. {instructions(tone)}", chain)
+    return [Image.fromarray(frame.picture) for frame in frames_at(clip, times, max_side=MAX_SIDE)]
 
 
 def chat_example(processor: Any, pictures: Sequence[Image.Image], request: str, answer: str) -> Batch:

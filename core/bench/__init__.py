@@ -1,0 +1,1 @@
+"""`roadscribe bench`: us, the stock pipeline and llama.cpp, timed in turn in one run."""

@@ -5,7 +5,7 @@ import ipaddress
 import json
 import re
 import threading
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import AsyncIterator, Generator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
 from typing import Any
@@ -116,11 +116,8 @@ class Client:
     async def _receive(self, http: httpx.AsyncClient, body: dict[str, Any], reply: Reply) -> None:
         # No error is chained to its cause, which may hold the address or the headers.
         try:
-            async with (
-                asyncio.timeout(self._timeout),
-                http.stream("POST", self._endpoint, json=body, headers=self._headers) as response,
-            ):
-                await self._read(response, reply)
+            async with asyncio.timeout(self._timeout):
+                await self._post(http, body, reply)
         except TimeoutError:
             raise self._error(f"did not finish its reply in {self._timeout:g} s (ROADSCRIBE_SERVER_TIMEOUT)") from None
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
@@ -134,13 +131,19 @@ class Client:
         if reply.reasoned and not reply.text:
             raise self._error("spent its reply on reasoning; serve an instruct model, or turn reasoning off")
 
-    async def _read(self, response: httpx.Response, reply: Reply) -> None:
-        if not response.is_success:
+    async def _post(self, http: httpx.AsyncClient, body: dict[str, Any], reply: Reply) -> None:
+        async with http.stream("POST", self._endpoint, json=body, headers=self._headers) as response:
+            if response.is_success:
+                return await self._read(response, reply)
             await response.aread()
-            raise self._refusal(response)
+        if "logprobs" in body and "logprobs" in response.text:  # Some servers refuse what others ignore.
+            return await self._post(http, {key: value for key, value in body.items() if "logprobs" not in key}, reply)
+        raise self._refusal(response)
+
+    async def _read(self, response: httpx.Response, reply: Reply) -> None:
         if "event-stream" not in response.headers.get("content-type", ""):
             return self._take(await response.aread(), reply)
-        async for line in response.aiter_lines():
+        async for line in _lines(response):
             name, _, value = (part.strip() for part in line.partition(":"))
             if (name, value) == ("data", "[DONE]"):
                 return None
@@ -185,3 +188,13 @@ class Client:
 
     def _error(self, problem: str) -> ModelError:
         return ModelError(f"{self._title} {problem}.")
+
+
+async def _lines(response: httpx.Response) -> AsyncIterator[str]:
+    """httpx's own would also break at U+2028, which JSON may hold."""
+    rest = ""
+    async for text in response.aiter_text():
+        *lines, rest = (rest + text).split("\n")
+        for line in lines:
+            yield line
+    yield rest

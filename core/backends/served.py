@@ -45,7 +45,7 @@ class Served:
         self, prompt: str, max_tokens: int, temperature: float, seeds: Sequence[int]
     ) -> Generator[str, None, list[Completion]]:
         options = [{"max_tokens": max_tokens, "temperature": temperature, "seed": s, "logprobs": True} for s in seeds]
-        replies = yield from self._client.ask(prompt, options)
+        replies = yield from self._client.ask(_inert(prompt), options)
         return [Completion(r.text, r.finish_reason != "length", fmean(r.log_probabilities or [0])) for r in replies]
 
 
@@ -81,7 +81,12 @@ class ServedViewing:
         return self._client.wait_for(self._content(request), [{**one, "max_tokens": CHOICE_TOKENS} for one in options])
 
     def _content(self, request: str) -> Content:
-        return [*self._pictures, {"type": "text", "text": self._legend + request}]
+        return [*self._pictures, {"type": "text", "text": _inert(self._legend + request)}]
+
+
+def _inert(text: str) -> str:
+    """Servers read their model's control tokens, such as <|im_end|>, in the user's text too."""
+    return re.sub(r"<(?=\||(?:image|video|(?:start|end)_of_\w+)>)", "< ", text)
 
 
 def _opened_by(token: str, answers: Answers) -> str | None:

@@ -15,10 +15,8 @@ from roadscribe.core.training.video_examples import load_processor
 
 
 @pytest.fixture(scope="module", params=["torch", "openvino"])
-def model(request, tiny_model, tmp_path_factory):
-    return Models(
-        rs.Settings(model=str(tiny_model), runtime=request.param, cache=tmp_path_factory.mktemp("cache"))
-    ).load_smolvlm()
+def model(request, tiny_model, smol_cache):
+    return Models(rs.Settings(model=str(tiny_model), runtime=request.param, cache=smol_cache)).load_smolvlm()
 
 
 @pytest.fixture(scope="module")

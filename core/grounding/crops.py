@@ -81,7 +81,7 @@ def thumbnails(clip: Clip, everyone: Sequence[Actor], actors: Sequence[Actor], s
     best = {actor.id: clearest(actor, clip, presence)[0] for actor in actors}
     faced = {best[actor.id] for actor in actors if actor.face_at(best[actor.id].time)}
     pictures = {
-        one: single_out(picture, upper_body(box) if one in faced else box, side, around=0.45)
+        one: single_out(picture, upper_body(box) if one in faced else box, side, around=0.6)
         for one, picture, box in in_frames(clip, best.values())
     }
     return {actor_id: pictures[one] for actor_id, one in best.items()}

@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 
 from roadscribe.core.backends.seams import FaceFinder, FaceMatcher
 from roadscribe.core.perception.faces import MAX_SIDE
-from roadscribe.core.perception.photos import People as People
-from roadscribe.core.perception.photos import face_in, photos_by_name
+from roadscribe.core.perception.photos import People, face_in, photos_by_name
 from roadscribe.core.progress import Progress, Work
 from roadscribe.core.scene.actors import Actor, Sighting, area
 from roadscribe.core.scene.mending import seen_apart
@@ -92,6 +91,3 @@ def _embeddings(clip: Clip, actor: Actor, finder: FaceFinder, matcher: FaceMatch
             if len(found) and overlaps.max() > 0.3:
                 vectors.append(matcher.embed(frame.picture, found.select(int(overlaps.argmax()))))
     return vectors
-
-
-suggest_names = match_faces

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from math import log
 from statistics import median
 
-from roadscribe.core.scene.actors import Actor, Box, area, middle
+from roadscribe.core.scene.actors import Actor, area, middle
 from roadscribe.core.video.clip import Clip
 
 # Less than these is a sway, or a box's jitter.
@@ -31,11 +31,12 @@ def movement_of(actor: Actor, clip: Clip) -> Movement:
     # A box grows as its actor comes in over an edge, too.
     inside = [box for box in boxes if min(box[0], clip.width - box[2]) > 0.01 * clip.width] or boxes[:1]
     whole = [box for box in inside if box[3] < 0.99 * clip.height]
-    ends = whole if len(whole) > len(inside) / 2 else inside
-    some = max(1, len(ends) // 5)
-    first, last = (median(map(_height, part)) for part in (ends[:some], ends[-some:]))
+    # Height is the steadier measure, unless the feet are cut off.
+    by_height = len(whole) > len(inside) / 2
+    first, last = _ends([max(1.0, b[3] - b[1] if by_height else b[2] - b[0]) for b in (whole if by_height else inside)])
+    start, end = _ends([middle(box) for box in boxes])
     size = max(1.0, median(area(box) for box in boxes) ** 0.5)
-    return Movement((middle(boxes[-1]) - middle(boxes[0])) / size, log(last / first))
+    return Movement((end - start) / size, log(last / first))
 
 
 def place_of(actor: Actor, clip: Clip) -> str | None:
@@ -46,5 +47,6 @@ def place_of(actor: Actor, clip: Clip) -> str | None:
     return "on the left" if max(across) < 0.5 else "on the right" if min(across) > 0.5 else None
 
 
-def _height(box: Box) -> float:
-    return max(1.0, box[3] - box[1])
+def _ends(values: list[float]) -> tuple[float, float]:
+    some = max(1, len(values) // 5)
+    return median(values[:some]), median(values[-some:])

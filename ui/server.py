@@ -1,36 +1,58 @@
-"""Starts the page."""
+"""Starts the page and its API."""
 
+import logging
 import os
 import signal
 import tempfile
 import threading
+import time
 from pathlib import Path
 
+import gradio as gr
+from starlette.middleware import Middleware
+
 from roadscribe.core import public as core
+from roadscribe.ui import gpu
+from roadscribe.ui.endpoints import add_endpoints
+from roadscribe.ui.guard import Guard
 from roadscribe.ui.markup import PAGE_ASSETS
 from roadscribe.ui.page import build_page
 from roadscribe.ui.preparation import Preparation
+from roadscribe.ui.rates import Rates
 from roadscribe.ui.theme import STYLESHEETS, theme
+from roadscribe.ui.turns import MAX_WAITING
+from roadscribe.ui.uploads import Uploads
 from roadscribe.ui.visitors import Visitors
 
-# Each visitor with work in hand holds one thread that mostly sleeps.
-MAX_THREADS = 200
+LOOPBACK = ("127.0.0.1", "localhost", "::1", "[::1]")
+SPARE_THREADS = 60
+SWEEP_SECONDS = 20
+MAX_QUEUED = 500
 
 
 def serve(host: str = "127.0.0.1", port: int | None = None, open_browser: bool = False) -> None:
     """Serve until interrupted. The page answers at once, and the models load behind it."""
-    settings = core.load_settings()
+    if host not in LOOPBACK:
+        os.environ.setdefault("ROADSCRIBE_PUBLIC", "1")
+    settings, preparation = core.load_settings(), Preparation()
     if port is not None and not 0 < port < 2**16:
         raise core.SettingsError(f"The port must be from 1 to 65535, not {port}.")
     if threading.current_thread() is threading.main_thread():
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that visitors' files are still deleted.
+    if settings.zero_gpu:
+        # There, only models that this thread loads before the launch ever reach the GPU.
+        gpu.start()
+        core.finish(core.preparing())
+        preparation.progress = None
     with tempfile.TemporaryDirectory(prefix="roadscribe-", ignore_cleanup_errors=True) as folder:
-        root = Path(folder).resolve()
-        os.environ["GRADIO_TEMP_DIR"] = str(root / "uploads")
-        visitors, preparation = Visitors(root), Preparation()
+        root, rates = Path(folder).resolve(), Rates(settings)
+        visitors, uploads = Visitors(root), Uploads(root, settings, rates)
+        os.environ["GRADIO_TEMP_DIR"] = str(uploads.folder)
         page = build_page(visitors, preparation, settings)
+        add_endpoints(page, uploads, root / "calls", rates)
+        guard = Middleware(Guard, served=visitors.served, uploads=uploads, rates=rates)
         try:
-            _, url, _ = page.launch(
+            _, url, _ = page.queue(max_size=MAX_QUEUED, api_open=False).launch(
                 server_name=host,
                 server_port=port,
                 inbrowser=open_browser,
@@ -40,21 +62,44 @@ def serve(host: str = "127.0.0.1", port: int | None = None, open_browser: bool =
                 css_paths=STYLESHEETS,
                 favicon_path=PAGE_ASSETS / "icon.svg",
                 allowed_paths=[str(visitors.served)],
+                app_kwargs={"middleware": [guard]},
                 max_file_size=int(settings.max_megabytes * 2**20),
-                max_threads=MAX_THREADS,
-                footer_links=[],
+                # Each visitor with work in hand, and each call in the line, holds a thread that mostly sleeps.
+                max_threads=settings.max_visitors + settings.max_analyses + MAX_WAITING + SPARE_THREADS,
+                state_session_capacity=5 * settings.max_visitors,
+                footer_links=["api"],
                 run_history=False,
                 enable_monitoring=False,
-                mcp_server=False,
+                mcp_server=True,
                 share=False,
                 ssr_mode=False,
             )
         except OSError:
             where = f"{host}:{port}" if port else host
             raise core.SettingsError(f"The page cannot be served at {where}; choose another host or port.") from None
+        visitors.on_leave = lambda session: _forget(page, session)
         print(f"Roadscribe is at {url} (Ctrl+C stops it)", flush=True)
-        preparation.start()
+        if preparation.progress:
+            preparation.start()
+        seconds = min(SWEEP_SECONDS, 60 * settings.keep_minutes)
+        threading.Thread(target=_sweep, args=(seconds, visitors, uploads), name="sweep", daemon=True).start()
         try:
             page.block_thread()
         finally:
             visitors.close()
+
+
+def _forget(page: gr.Blocks, session: str) -> None:
+    """Gradio would keep the last value of each of the tab's controls, such as a place, until the server stops."""
+    page.state_holder.session_data.pop(session, None)
+    page.state_holder.time_last_used.pop(session, None)
+
+
+def _sweep(seconds: float, *owners: Visitors | Uploads) -> None:
+    while True:
+        time.sleep(seconds)
+        for owner in owners:
+            try:
+                owner.sweep()
+            except Exception:
+                logging.getLogger("roadscribe").exception("Old files could not be deleted")

@@ -1,17 +1,27 @@
 """Core's long work, in the shapes that the page needs."""
 
-from collections.abc import Generator
+import json
+from collections.abc import Generator, Sequence
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from zipfile import ZipFile
 
 from roadscribe.core import public as core
-from roadscribe.ui.files import Files
+from roadscribe.ui.files import MEGABYTE, Files
+from roadscribe.ui.gpu import on_gpu, seconds_for
 from roadscribe.ui.state import Footage, Look, Overlay
+from roadscribe.ui.turns import Turns
 
 BUILT_IN = "street"
 OVERLAY_SIDE, SIDE_BY_SIDE_SIDE = 960, 720
 SAME_LENGTH_SECONDS = 0.1
+# Parsed, a scene takes many times its size. A crowded street makes about 1 MB a minute.
+SCENE_MEGABYTES_A_MINUTE = 5
+
+# Wrap any work that decodes a whole clip at full size.
+in_turn = Turns().taken
 
 
 def opening(footage: Footage, files: Files) -> core.Work[tuple[Footage, core.Clip, Path]]:
@@ -25,6 +35,12 @@ def opening(footage: Footage, files: Files) -> core.Work[tuple[Footage, core.Cli
     clip = core.open_clip(path, *footage.trim)
     (frame,) = core.frames_at(clip, [0.0], max_side=OVERLAY_SIDE)
     return replace(footage, path=path), clip, files.picture("poster.jpg", frame.picture)
+
+
+def analyzing(source: core.Clip | core.Scene, grounding: str) -> core.Work[core.Scene]:
+    """A clip waits for a turn. A scene needs only a few looks, and does not."""
+    seeing = on_gpu(core.analyzing, source, grounding, seconds=seconds_for(source))
+    return in_turn(seeing) if isinstance(source, core.Clip) else seeing
 
 
 def drawing(scene: core.Scene, overlay: Overlay, files: Files) -> core.Work[Path]:
@@ -43,10 +59,21 @@ def looking(scene: core.Scene, files: Files) -> core.Work[tuple[Look, ...]]:
     return tuple(looks)
 
 
+def writing(
+    scene: core.Scene | str, tone: core.Tone, seed: int, writer: str = "auto"
+) -> Generator[core.Draft | core.Caption, None, None]:
+    """On ZeroGPU only the large writer spends quota; the small one runs on the CPU."""
+    write = core.writing if writer == "auto" else partial(core.writing, writer=writer)
+    large = (core.load_settings().writer if writer == "auto" else writer) == "large"
+    return on_gpu(write, scene, tone, seed) if large else write(scene, tone, seed)
+
+
 def captioning(
-    scene: core.Scene, tone: core.Tone, seed: int, event: core.Event | None = None
+    scene: core.Scene | str, tone: core.Tone, seed: int, event: core.Event | None = None, writer: str = "auto"
 ) -> Generator[core.Draft, None, core.Caption]:
-    with closing(core.writing(scene.focus(event) if event else scene, tone, seed)) as updates:
+    if event and isinstance(scene, core.Scene):
+        scene = scene.focus(event)
+    with closing(writing(scene, tone, seed, writer)) as updates:
         for update in updates:
             if isinstance(update, core.Caption):
                 return update
@@ -54,8 +81,31 @@ def captioning(
     raise core.ModelError("The writer ended without a caption.")
 
 
+def batching(
+    clips: Sequence[Path], out: Path, tone: core.Tone, seed: int = 0, grounding: str = "auto", writer: str = "auto"
+) -> Generator[core.BatchProgress, None, core.Batch]:
+    """Each clip waits for a turn of its own, so that other visitors get theirs in between. The same `out` resumes."""
+    stages = core.Stages(analyzing, partial(writing, writer=writer), writer)
+    return core.batching(clips, out, tone, seed, grounding, stages=stages)
+
+
+def zipped(batch: core.Batch, files: Files) -> Path:
+    """The tables, thumbnails and scenes as one download, without the server's paths."""
+    path = files.new("roadscribe-results.zip")
+    with ZipFile(path, "w") as archive:
+        for file in (batch.index, batch.csv, batch.jsonl, *(row.thumbnail for row in batch.rows if row.thumbnail)):
+            archive.write(file, file.relative_to(batch.folder))
+        for file in (row.scene for row in batch.rows if row.scene):
+            scene = portable(core.load_scene(file)).to_dict()
+            archive.writestr(file.relative_to(batch.folder).as_posix(), json.dumps(scene))
+    return path
+
+
 def read_scene(path: Path) -> core.Scene:
     """A visitor's scene file. Of the clip path in it, only the name is kept, to be compared and never opened."""
+    limit = SCENE_MEGABYTES_A_MINUTE * core.load_settings().max_minutes
+    if path.stat().st_size > limit * MEGABYTE:
+        raise core.SceneError(f"{path.name} is larger than a scene can be here ({limit:g} MB).")
     return portable(core.load_scene(path))
 
 

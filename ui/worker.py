@@ -4,10 +4,11 @@ The newest job runs first and the others wait where they are, so a slider gets t
 half-drawn overlay. A job that is replaced or stopped is closed after its current step, and is never heard from again.
 """
 
+import contextvars
 import logging
 import threading
 from collections.abc import Callable, Generator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
 from roadscribe.core import public as core
@@ -29,13 +30,15 @@ def _ignore(_: object) -> None:
 
 @dataclass(eq=False)
 class Job(Generic[Update, Result]):
-    """`inputs` is whatever decides the result. `on_update` turns what the work yields into progress, if need be."""
+    """`inputs` is whatever decides the result. `on_update` hears all that the work yields, and may give progress."""
 
     work: Generator[Update, None, Result]
     progress: core.Progress
     inputs: object = None
     on_done: Callable[[Result], None] = _ignore
     on_update: Callable[[Update], core.Progress | None] = _ignore
+    # That of the request which led to the job. ZeroGPU finds in it whose quota to spend.
+    context: contextvars.Context = field(default_factory=contextvars.copy_context)
 
 
 class Worker:
@@ -105,7 +108,7 @@ class Worker:
                 if chore:
                     chore()
                 elif newest:
-                    self._step(*newest)
+                    newest[1].context.run(self._step, *newest)
             except Exception as error:
                 problem = sentence_for(error)
                 with self.lock:
@@ -125,5 +128,5 @@ class Worker:
         else:
             with self.lock:
                 if self._jobs.get(name) is job:
-                    progress = update if isinstance(update, core.Progress) else job.on_update(update)
-                    job.progress = progress or job.progress
+                    plain = update if isinstance(update, core.Progress) else job.progress
+                    job.progress = job.on_update(update) or plain

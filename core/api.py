@@ -25,7 +25,7 @@ from roadscribe.core.grounding.frames import GroundedFrames, ground
 from roadscribe.core.grounding.overlay import render_overlay
 from roadscribe.core.grounding.strategies import grounding_named
 from roadscribe.core.perception.identity import read_gallery
-from roadscribe.core.perception.photos import People
+from roadscribe.core.perception.photos import People, face_in, photos_by_name
 from roadscribe.core.progress import Progress, Work, finish
 from roadscribe.core.scene.actors import Actor
 from roadscribe.core.scene.scene import Scene
@@ -197,6 +197,13 @@ def asking(scene: Scene, question: str, method: str | None = None) -> Work[Answe
 def ask(scene: Scene, question: str, method: str | None = None) -> Answer:
     """A "who" question gets a given name, UNIDENTIFIED or NOBODY, by "scoring" or "prompt"; any other, a sentence."""
     return finish(asking(scene, question, method))
+
+
+def check_photo(name: str, photo: str | Path) -> str:
+    """Refuses a reference photo that `analyze` would refuse. Gives the name as a match would spell it."""
+    (spelt,) = photos_by_name({name: photo})
+    face_in(Path(photo), spelt, models().face_finder)
+    return spelt
 
 
 def thumbnails(scene: Scene, actors: Sequence[Actor] | None = None, side: int = 128) -> dict[str, Picture]:

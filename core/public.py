@@ -9,6 +9,7 @@ from roadscribe.core.api import (
     batch,
     batching,
     captioning,
+    check_photo,
     export,
     exporting,
     glance,
@@ -48,7 +49,7 @@ from roadscribe.core.grounding.drawing import COLOURS, colour_of
 from roadscribe.core.grounding.frames import GroundedFrames
 from roadscribe.core.grounding.strategies import GROUNDINGS, grounding_named
 from roadscribe.core.progress import Progress, Work, finish, relay
-from roadscribe.core.scene.actors import NOBODY, UNIDENTIFIED, Actor
+from roadscribe.core.scene.actors import MAX_NAME_CHARACTERS, NOBODY, UNIDENTIFIED, Actor
 from roadscribe.core.scene.facts import Fact, clock
 from roadscribe.core.scene.happenings import Event
 from roadscribe.core.scene.scene import ROLES, Scene
@@ -72,6 +73,7 @@ __all__ = [
     "EXPORT_SUFFIXES",
     "GROUNDINGS",
     "MAX_CHOICES",
+    "MAX_NAME_CHARACTERS",
     "MAX_QUESTION_CHARACTERS",
     "MAX_WORDS",
     "MIN_WORDS",
@@ -121,6 +123,7 @@ __all__ = [
     "batch",
     "batching",
     "captioning",
+    "check_photo",
     "clock",
     "colour_of",
     "download_example",

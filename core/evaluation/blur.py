@@ -1,6 +1,7 @@
 """Scores privacy blur against MOTChallenge ground truth, by how much of a test pattern it wipes out."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
+from collections.abc import Sequence
 from itertools import groupby
 from pathlib import Path
 
@@ -14,14 +15,16 @@ from roadscribe.core.export.sensitive import part
 from roadscribe.core.grounding.overlay import MAX_FPS
 from roadscribe.core.perception.tracking import track_actors
 from roadscribe.core.progress import Progress, Work
-from roadscribe.core.scene.actors import Box
+from roadscribe.core.scene.actors import VEHICLES, Actor, Box, Presence
 from roadscribe.core.video.clip import Clip
 from roadscribe.core.video.probe import open_clip
 
 MIN_HEIGHT = 80
 HEAD = (0.25, 0.0, 0.75, 1 / 6)
-# A head is covered when every pixel of it has lost this much contrast. Any other pixel is blurred from this much.
+# A head's pixel is covered once it has lost this much contrast. Any other pixel counts as blurred from this much.
 COVERED, TOUCHED = 0.95, 0.05
+# Labelled boxes are loose, so a head's corners are often air.
+NEARLY = 0.9
 
 
 def evaluate_blur(folder: Path, detector: Detector, finder: FaceFinder) -> Work[dict[str, dict[str, str]]]:
@@ -32,15 +35,18 @@ def evaluate_blur(folder: Path, detector: Detector, finder: FaceFinder) -> Work[
         tracks = yield from track_actors(clip, detector)
         fps = min(clip.fps, MAX_FPS)
         covers = yield from Search(clip, tracks.actors, (), detector, finder).covers(fps, 0, clip.duration)
-        figures[video.stem] = yield from score(covers, fps, truth, clip)
+        figures[video.stem] = yield from score(covers, fps, truth, clip, tracks.actors)
     return figures
 
 
-def score(covers: list[Cover], fps: float, truth: NDArray[np.float64], clip: Clip) -> Work[dict[str, str]]:
-    """The truth has no vehicles, so blurred plates count as blur outside people."""
+def score(
+    covers: Sequence[Cover], fps: float, truth: NDArray[np.float64], clip: Clip, actors: Sequence[Actor]
+) -> Work[dict[str, str]]:
+    """The truth has no vehicles, so those are our own tracks'. The last figure does without them."""
+    vehicles = Presence(actor for actor in actors if actor.kind in VEHICLES)
     board = np.indices((clip.height, clip.width, 3))[:2].sum(axis=0).astype(np.uint8) % 2 * np.uint8(255)
-    heads: dict[float, list[bool]] = defaultdict(list)
-    pixels: Counter[str] = Counter()
+    heads: dict[float, list[float]] = defaultdict(list)
+    pixels = {"people and vehicles": np.zeros(2), "people": np.zeros(2)}
     for number, cover in enumerate(covers):
         lost = 1 - np.abs(hide(board, cover, 1.0)[..., 0] / 127.5 - 1)
         outside = np.ones(lost.shape, bool)
@@ -48,16 +54,25 @@ def score(covers: list[Cover], fps: float, truth: NDArray[np.float64], clip: Cli
             box = x - 1, y - 1, x - 1 + width, y - 1 + height  # MOT counts pixels from 1.
             _within(outside, box)[:] = False
             if counts and height > MIN_HEIGHT and (head := _within(lost, part(box, HEAD))).size:
-                heads[person].append(bool(head.min() >= COVERED))
-        pixels.update(outside=int(outside.sum()), blurred=int((lost[outside] > TOUCHED).sum()))
+                heads[person].append(float(np.mean(head >= COVERED)))
+        pixels["people"] += np.count_nonzero(lost[outside] > TOUCHED), outside.sum()
+        for _, box in vehicles.at(number / fps):
+            _within(outside, box)[:] = False
+        pixels["people and vehicles"] += np.count_nonzero(lost[outside] > TOUCHED), outside.sum()
         yield Progress("Scoring the blur", number / len(covers))
-    covered = [one for track in heads.values() for one in track]
-    spells = ([one for one, _ in groupby(track)] for track in heads.values())
+    shares = np.array([one for track in heads.values() for one in track])
+    spells = ([hidden for hidden, _ in groupby(one >= NEARLY for one in track)] for track in heads.values())
     return {
-        "heads covered": f"{sum(covered) / len(covered):.1%} ({sum(covered)}/{len(covered)})" if covered else "none",
+        "heads covered wholly": _count(shares == 1),
+        f"heads covered to {NEARLY:.0%}": _count(shares >= NEARLY),
+        "heads under half covered": _count(shares < 0.5),
         "gaps in a head's blur": str(sum(spell[1:-1].count(False) for spell in spells)),
-        "blurred outside people": f"{pixels['blurred'] / max(1, pixels['outside']):.1%}",
+        **{f"blurred outside {whom}": f"{blurred / max(1, whole):.1%}" for whom, (blurred, whole) in pixels.items()},
     }
+
+
+def _count(holds: NDArray[np.bool_]) -> str:
+    return f"{holds.mean():.1%} ({holds.sum()}/{len(holds)})" if len(holds) else "no cases"
 
 
 def _within(picture: NDArray[np.generic], box: Box) -> NDArray[np.generic]:

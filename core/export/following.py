@@ -11,11 +11,15 @@ import numpy as np
 from roadscribe.core.backends.seams import Picture
 from roadscribe.core.export.sensitive import Subject, moved
 from roadscribe.core.perception.flow import Grey
+from roadscribe.core.perception.road_users import overlap
 
-HOLD_SECONDS, FADE_SECONDS = 0.35, 0.15
+HOLD_SECONDS, FADE_SECONDS = 0.3, 0.09
 GREY_SIDE = 640
+SAME = 0.25  # Intersection over union.
 # Where a box is followed, as shares of it: the head and chest, since legs swing.
 POINTS = np.array([(x, y) for x in (0.35, 0.5, 0.65) for y in (0.12, 0.28, 0.44)], np.float32)
+
+Aged = tuple[Subject, int]  # With the frames since it was sighted.
 
 
 class Follower:
@@ -28,7 +32,8 @@ class Follower:
         self._held = max(1, math.ceil(HOLD_SECONDS * fps))
         self._reach = self._held + math.floor(FADE_SECONDS * fps)
         self._greys: deque[Grey] = deque(maxlen=self._reach + 1)
-        self._carried: list[tuple[Subject, int]] = []
+        self._sighted: deque[Sequence[Subject]] = deque(maxlen=self._reach + 1)
+        self._carried: list[Aged] = []
 
     def push(self, picture: Picture, sighted: Sequence[Subject]) -> list[list[Subject]]:
         """Returns the subjects of the earlier frame, if any, that no sighting can now reach."""
@@ -36,15 +41,23 @@ class Follower:
         size = max(1, round(picture.shape[1] * scale)), max(1, round(picture.shape[0] * scale))
         grey = cv2.resize(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY), size, interpolation=cv2.INTER_AREA)
         self._greys.appendleft(np.asarray(grey, np.uint8))
-        if alive := [(subject, age + 1) for subject, age in self._carried if age < self._reach]:
-            subjects, ages = zip(*alive, strict=True)
-            alive = list(zip(self._follow(subjects, self._greys[1], self._greys[0]), ages, strict=True))
-        self._carried = [*alive, *((subject, 0) for subject in sighted)]
-        self.waiting.append([self._faded(subject, age) for subject, age in self._carried])
-        for age in range(1, len(self._greys) if sighted else 0):
-            sighted = self._follow(sighted, self._greys[age - 1], self._greys[age])
-            self.waiting[-1 - age] += [self._faded(subject, age) for subject in sighted]
+        carried = self._step(self._carried, self._greys[1], self._greys[0], sighted) if self._carried else []
+        self._carried = [*carried, *((subject, 0) for subject in sighted)]
+        self._sighted.appendleft(sighted)
+        self.waiting.append([self._faded(*one) for one in self._carried])
+        back = [(subject, 0) for subject in sighted]
+        for ago in range(1, len(self._greys)):
+            if back := back and self._step(back, self._greys[ago - 1], self._greys[ago], self._sighted[ago]):
+                self.waiting[-1 - ago] += [self._faded(*one) for one in back]
         return [self.waiting.popleft()] if len(self.waiting) > self._reach else []
+
+    def _step(self, carried: Sequence[Aged], before: Grey, after: Grey, sighted: Sequence[Subject]) -> list[Aged]:
+        """One frame on. A subject that is sighted there starts to fade, as the new box is better than the old."""
+        stepped = []
+        for subject, (_, age) in zip(self._follow([one for one, _ in carried], before, after), carried, strict=True):
+            again = any(one.kind == subject.kind and overlap(one.box, subject.box) > SAME for one in sighted)
+            stepped.append((subject, max(age, self._held if again else 0) + 1))
+        return [(subject, age) for subject, age in stepped if age <= self._reach]
 
     def _faded(self, subject: Subject, age: int) -> Subject:
         return replace(subject, strength=min(1.0, (self._reach + 1 - age) / (self._reach + 1 - self._held)))

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from roadscribe.core.backends.seams import Detector, FaceFinder, Picture
 from roadscribe.core.export.following import Follower
 from roadscribe.core.export.sensitive import Subject, detected, found_faces, part, tracked
+from roadscribe.core.perception import faces
 from roadscribe.core.perception.road_users import intersection
 from roadscribe.core.progress import Progress, Work
 from roadscribe.core.scene.actors import Actor, Box, Presence
@@ -20,13 +21,12 @@ from roadscribe.core.video.clip import Clip
 from roadscribe.core.video.decode import frame_numbers, read_frames
 
 LOOKS_A_SECOND = 10
-FACE_LOOKS_A_SECOND = 5
-SEARCH_SIDE = 1280
+FACES_EVERY = 2  # Looks.
 # A plate's letters are about a twentieth of a car's height, so on a lower vehicle they are under two pixels.
 NEAR_PIXELS = 40
-# The blur's radius, as a share of the hidden head and of the whole vehicle.
-HEAD_RADIUS, PLATE_RADIUS = 1 / 9, 1 / 36
-MIN_RADIUS = 3
+# A smaller head has no features to hide, and the detector scatters such boxes over every distant crowd.
+HEAD_PIXELS = 12
+MIN_RADIUS, RADIUS_STEP = 2, 1.5
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Search:
     def covers(self, fps: float, start: float, end: float, scale: float = 1.0) -> Work[list[Cover]]:
         """One for each frame that `read_frames` gives. They will be shown at `scale`, which says what is near."""
         count = max(1, len(frame_numbers(self.clip, fps, start, end)))
-        stride, face_stride = (max(1, round(fps / rate)) for rate in (LOOKS_A_SECOND, FACE_LOOKS_A_SECOND))
+        stride = max(1, round(fps / LOOKS_A_SECOND))
         kept_ids = {actor.id for actor in self.kept}
         presence = Presence(actor for actor in self.actors if actor.id not in kept_ids)
         follower, times, covers = Follower(fps, self.clip.width), [], []
@@ -58,16 +58,16 @@ class Search:
             subjects += [one for actor, box in presence.at(time) for one in tracked(actor, box, time)]
             covers.append(_cover(subjects, self._kept_faces(time), self.clip, scale))
 
-        with closing(read_frames(self.clip, fps, max_side=SEARCH_SIDE, start=start, end=end)) as frames:
+        with closing(read_frames(self.clip, fps, max_side=faces.MAX_SIDE, start=start, end=end)) as frames:
             for number, frame in enumerate(frames):
                 sighted: list[Subject] = []
+                bodies = [box for actor in self.kept if (box := actor.box_at(frame.time))]
                 if number % stride == 0 or number == count - 1:
-                    bodies = [box for actor in self.kept if (box := actor.box_at(frame.time))]
                     sighted += detected(frame.picture, self.clip, self.detector, bodies)
-                if number % face_stride == 0 or number == count - 1:
-                    sighted += found_faces(frame.picture, self.clip, self.finder, self._kept_faces(frame.time))
+                if number % (FACES_EVERY * stride) == 0 or number == count - 1:
+                    sighted += found_faces(frame.picture, self.clip, self.finder, bodies, sighted)
                 times.append(frame.time)
-                for subjects in follower.push(frame.picture, [one for one in sighted if _matters(one, scale)]):
+                for subjects in follower.push(frame.picture, [one for one in sighted if _legible(one, scale)]):
                     settle(subjects)
                 yield Progress("Finding heads and plates", (number + 1) / count)
         for subjects in follower.waiting:
@@ -84,7 +84,8 @@ def hide(picture: Picture, cover: Cover, scale: float) -> Picture:
     by_radius: dict[int, list[NDArray[np.float32]]] = defaultdict(list)
     for patch in cover.patches:
         # A few radii serve all patches, which makes the cost the same for one head as for a crowd.
-        by_radius[MIN_RADIUS << max(0, math.ceil(math.log2(patch[4] * scale / MIN_RADIUS)))].append(patch)
+        steps = max(0, math.ceil(math.log(patch[4] * scale / MIN_RADIUS, RADIUS_STEP)))
+        by_radius[math.ceil(MIN_RADIUS * RADIUS_STEP**steps)].append(patch)
     result = picture.copy()
     for radius, patches in sorted(by_radius.items()):
         _blur(result, np.array(patches), radius, scale)
@@ -94,21 +95,16 @@ def hide(picture: Picture, cover: Cover, scale: float) -> Picture:
     return result
 
 
-def _matters(subject: Subject, scale: float) -> bool:
-    return subject.kind != "vehicle" or (subject.box[3] - subject.box[1]) * min(scale, 1.0) >= NEAR_PIXELS
+def _legible(subject: Subject, scale: float) -> bool:
+    if subject.kind == "vehicle":
+        return (subject.box[3] - subject.box[1]) * scale >= NEAR_PIXELS
+    return subject.kind == "face" or subject.head_height * scale >= HEAD_PIXELS
 
 
 def _cover(subjects: Sequence[Subject], kept_faces: Sequence[Box], clip: Clip, scale: float) -> Cover:
     rows = []
-    for subject in (subject for subject in subjects if _matters(subject, scale)):
-        x1, y1, x2, y2 = subject.hidden
-        if subject.kind == "vehicle":
-            # A vehicle that the picture cuts off is larger than its box, and its plate may lie at the very edge.
-            radius = PLATE_RADIUS * max(subject.box[3] - subject.box[1], (x2 - x1) / 2)
-            y2 = clip.height if subject.box[3] > 0.97 * clip.height else y2
-        else:
-            radius = HEAD_RADIUS * (y2 - y1)
-        rows.append((x1, y1, x2, y2, max(radius, 1.0), subject.strength))
+    for subject in (subject for subject in subjects if subject.kind != "vehicle" or _legible(subject, scale)):
+        rows.append((*subject.hidden(clip), max(subject.radius(clip), 1.0), subject.strength))
     # Where another face may overlap a kept one, the blur wins.
     others = [subject.core for subject in subjects if subject.kind != "vehicle"]
     sharp = [face for face in kept_faces if not any(intersection(face, other) for other in others)]
@@ -117,7 +113,7 @@ def _cover(subjects: Sequence[Subject], kept_faces: Sequence[Box], clip: Clip, s
 
 def _blur(picture: Picture, patches: NDArray[np.float32], radius: int, scale: float) -> None:
     """In place. The blur is whole inside each patch, and fades outside it."""
-    feather = 1 + radius // 3
+    feather = 1 + radius // 16
     boxes = patches[:, :4] * scale + np.array([-1, -1, 1, 1]) * feather
     boxes = np.hstack([np.floor(boxes[:, :2]), np.ceil(boxes[:, 2:])]).astype(int)
     limits = picture.shape[1::-1]

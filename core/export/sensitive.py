@@ -6,7 +6,9 @@ from typing import Literal
 
 import numpy as np
 
+from roadscribe.core.backends.detr import LONG_SIDE, SHORT_SIDE
 from roadscribe.core.backends.seams import Detector, FaceFinder, Picture
+from roadscribe.core.perception.faces import assign
 from roadscribe.core.perception.false_boxes import spans_bottom
 from roadscribe.core.perception.road_users import MOTORS, intersection, overlap
 from roadscribe.core.scene.actors import PEOPLE, Actor, Box, area
@@ -16,12 +18,16 @@ Kind = Literal["person", "rider", "face", "vehicle"]
 
 PLATED = (MOTORS - {"train"}) | {"motorcycle"}
 # Far below what starts a track, since a needless blur costs little and a missing one much.
-MIN_PERSON_CONFIDENCE, MIN_VEHICLE_CONFIDENCE = 0.3, 0.5
+MIN_PERSON_CONFIDENCE, MIN_VEHICLE_CONFIDENCE = 0.5, 0.5
 # The larger a box, the more a false one spoils: one over this share of the picture must be this sure.
 LARGE_SHARE, LARGE_CONFIDENCE = 0.15, 0.8
 # The part to hide, as shares of the box: left, top, right, bottom.
 FACE_MARGINS = (-0.35, -0.45, 1.35, 1.2)
 PLATE_BAND = (0.0, 0.35, 1.0, 0.97)
+# A head is hidden this many body widths to each side, and this many head heights above the box.
+ASIDE, ABOVE = 0.6, 0.1
+# The detector's box can start below the eyes of a distant person, by up to this many of the detector's own pixels.
+BOX_ERROR = 14
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,29 +38,41 @@ class Subject:
     box: Box
     strength: float = 1.0
 
-    @property
-    def hidden(self) -> Box:
+    def hidden(self, clip: Clip) -> Box:
         """The head with room for error, or the band in which a plate can be at any angle."""
+        x1, y1, x2, y2 = self.box
         if self.kind == "vehicle":
-            return part(self.box, PLATE_BAND)
+            left, top, right, bottom = part(self.box, PLATE_BAND)
+            # Where the picture cuts a vehicle off, its plate may lie at the very edge.
+            return left, top, right, clip.height if y2 > 0.97 * clip.height else bottom
         if self.kind == "face":
             return part(self.box, FACE_MARGINS)
-        x1, y1, x2, _ = self.box
-        head = self._head_height
-        margin = max(0.1 * (x2 - x1), 0.6 * head - (x2 - x1) / 2)
-        return x1 - margin, y1 - 0.3 * head, x2 + margin, y1 + 1.1 * head
+        head = self.head_height
+        middle, reach = (x1 + x2) / 2, max(ASIDE * (x2 - x1), head / 2)
+        pixel = max(min(clip.width, clip.height) / SHORT_SIDE, max(clip.width, clip.height) / LONG_SIDE)
+        above = ABOVE * head + min(BOX_ERROR * pixel, (y2 - y1) / 4)
+        return middle - reach, y1 - above, middle + reach, y1 + head
+
+    def radius(self, clip: Clip) -> float:
+        """Enough blur to wipe out a face or letters, and little more, so that the event can still be followed."""
+        width, height = self.box[2] - self.box[0], self.box[3] - self.box[1]
+        if self.kind == "vehicle":  # One that our bonnet cuts off is taller than its box.
+            return max(height, min(0.75 * width, 1.5 * height)) / 34
+        _, top, _, bottom = self.hidden(clip)
+        return min((bottom - top) / 9, height / (5 if self.kind == "face" else 14))
 
     @property
     def core(self) -> Box:
         """Where the face most likely is."""
         x1, y1, x2, _ = self.box
-        return self.box if self.kind == "face" else part((x1, y1, x2, y1 + self._head_height), (0.25, 0, 0.75, 0.8))
+        return self.box if self.kind == "face" else part((x1, y1, x2, y1 + self.head_height), (0.25, 0, 0.75, 0.8))
 
     @property
-    def _head_height(self) -> float:
+    def head_height(self) -> float:
         """The squatter the box, the more of it is head: a bust, or someone who has fallen."""
         width, height = self.box[2] - self.box[0], self.box[3] - self.box[1]
-        return 0.25 * height if self.kind == "rider" else min(height, max(0.22 * height, 0.55 * width))
+        squatness = 0.5 if self.kind == "rider" else width / max(height, 1)  # A rider's width is the bike's.
+        return height * float(np.interp(squatness, (0.45, 0.7, 1.6), (0.2, 0.35, 1.0)))
 
 
 def part(box: Box, shares: Box) -> Box:
@@ -86,22 +104,21 @@ def detected(picture: Picture, clip: Clip, detector: Detector, kept: Sequence[Bo
             continue
         if label == "person" and confidence >= MIN_PERSON_CONFIDENCE:
             people.append((Subject("person", box), float(confidence)))
-        elif label in PLATED and confidence >= MIN_VEHICLE_CONFIDENCE and not _is_ours(box, confidence, clip):
+        elif label in PLATED and confidence >= MIN_VEHICLE_CONFIDENCE and not _is_ours(box, label, confidence, clip):
             vehicles.append(Subject("vehicle", box))
     for box in kept:
         people = _without(box, people)
     return [*(person for person, _ in people), *vehicles]
 
 
-def found_faces(picture: Picture, clip: Clip, finder: FaceFinder, kept: Sequence[Box]) -> list[Subject]:
-    """All but the one face that best fits each of the `kept` faces."""
-    boxes = (finder.find(picture).xyxy * clip.width / picture.shape[1]).tolist()
-    faces = [Subject("face", (x1, y1, x2, y2)) for x1, y1, x2, y2 in boxes if x2 > x1 and y2 > y1]
-    for box in kept:
-        fits = [overlap(face.box, box) for face in faces]
-        if fits and max(fits) > 0.2:
-            del faces[int(np.argmax(fits))]
-    return faces
+def found_faces(
+    picture: Picture, clip: Clip, finder: FaceFinder, kept: Sequence[Box], others: Sequence[Subject]
+) -> list[Subject]:
+    """All but the faces that fit the people in the `kept` boxes better than any of the `others`."""
+    found = (finder.find(picture).xyxy * clip.width / picture.shape[1]).tolist()
+    faces = [(x1, y1, x2, y2) for x1, y1, x2, y2 in found if x2 > x1 and y2 > y1]
+    owners = assign(faces, [*kept, *(one.box for one in others if one.kind == "person")])
+    return [Subject("face", face) for number, face in enumerate(faces) if owners.get(number, len(kept)) >= len(kept)]
 
 
 def moved(subject: Subject, right: float, down: float) -> Subject:
@@ -109,9 +126,11 @@ def moved(subject: Subject, right: float, down: float) -> Subject:
     return replace(subject, box=(x1 + right, y1 + down, x2 + right, y2 + down))
 
 
-def _is_ours(box: Box, confidence: float, clip: Clip) -> bool:
+def _is_ours(box: Box, label: str, confidence: float, clip: Clip) -> bool:
     """Our bonnet or cabin. A vehicle right ahead can be as wide, but it is tall and the detector is certain of it."""
-    return spans_bottom(box, clip) and not (confidence > 0.97 and box[3] - box[1] > 0.4 * clip.height)
+    if area(box) > 0.85 * clip.width * clip.height:
+        return label == "car" or confidence < 0.99
+    return spans_bottom(box, clip) and not (confidence > 0.97 and box[3] - box[1] > 0.3 * clip.height)
 
 
 def _without(kept: Box, people: list[tuple[Subject, float]]) -> list[tuple[Subject, float]]:

@@ -17,8 +17,8 @@ from roadscribe.core import public as core
 Update = TypeVar("Update")
 Result = TypeVar("Result")
 
-# What a call asks for is checked against the visitor's quota, and 120 s is all that the smallest quota holds.
-SHORT_SECONDS, MAX_SECONDS = 20, 120
+# A call must fit in the visitor's quota. The smallest is 120 s, and on some GPUs `spaces` asks for half as much again.
+SHORT_SECONDS, MAX_SECONDS = 20, 80
 SECONDS_A_CLIP_SECOND = 0.5
 
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from roadscribe.core import public as core
@@ -20,6 +20,7 @@ from roadscribe.ui.uploads import Uploads
 
 MAX_BODY_BYTES = 2**18
 API_PREFIX = "/gradio_api/"
+STATIC_FILES = ("/assets/", "/static/")
 # Gradio's routes that the page, the API and MCP use. Outside the prefix lie only the page and its static files.
 OPEN_ROUTES = re.compile(
     r"(app_id|call|cancel|heartbeat|info|mcp|openapi\.json|queue|reset|run|startup-events|theme\.css|upload_progress)(/|$)"
@@ -36,16 +37,17 @@ class Guard:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
         answer: Response | Receive
+        request = Request(scope, receive)
         try:
-            answer = await self._screen(Request(scope, receive))
+            answer = await self._screen(request)
         except ClientDisconnect:
             return None
         except HTTPException as error:
-            answer = _refusal(error.detail, error.status_code)
+            answer = _refusal(request, error.detail, error.status_code)
         except RateError as error:
-            answer = _refusal(str(error), 429, {"Retry-After": str(error.seconds)})
+            answer = _refusal(request, str(error), 429, {"Retry-After": str(error.seconds)})
         except core.RoadscribeError as error:
-            answer = _refusal(str(error), 507)
+            answer = _refusal(request, str(error), 507)
         if isinstance(answer, Response):
             return await answer(scope, receive, send)
         return await self._app(scope, answer, send)
@@ -54,9 +56,10 @@ class Guard:
         """Our own answer, or the request's body for Gradio to answer."""
         _, in_api, route = request.scope["path"].partition(API_PREFIX)
         reading = request.method in ("GET", "HEAD")
+        if not request.scope["path"].startswith(STATIC_FILES):
+            self._rates.spend("requests", address_of(request))
         if reading and not in_api:
             return request.receive
-        self._rates.spend("requests", address_of(request))
         if route == "upload" and request.method == "POST":
             return JSONResponse(await self._uploads.receive(request))
         if reading and route.startswith("file="):
@@ -89,6 +92,8 @@ class Guard:
             raise HTTPException(400, "Only an uploaded file can be used; the server opens no other path or address.")
 
 
-def _refusal(sentence: str, status: int, headers: dict[str, str] | None = None) -> Response:
-    # Gradio's page reads `error`, and its Python client `detail`.
+def _refusal(request: Request, sentence: str, status: int, headers: dict[str, str] | None = None) -> Response:
+    # Gradio's page shows an upload's answer as it is. Of any other, it reads `error`, and the Python client `detail`.
+    if request.scope["path"].endswith("/upload"):
+        return PlainTextResponse(sentence, status, headers)
     return JSONResponse({"error": sentence, "detail": sentence}, status, headers)

@@ -32,8 +32,8 @@ MAX_QUEUED = 500
 
 def serve(host: str = "127.0.0.1", port: int | None = None, open_browser: bool = False) -> None:
     """Serve until interrupted. The page answers at once, and the models load behind it."""
-    if host not in LOOPBACK:
-        os.environ.setdefault("ROADSCRIBE_PUBLIC", "1")
+    if host not in LOOPBACK and not os.environ.get("ROADSCRIBE_PUBLIC"):
+        os.environ["ROADSCRIBE_PUBLIC"] = "1"
     settings, preparation = core.load_settings(), Preparation()
     if port is not None and not 0 < port < 2**16:
         raise core.SettingsError(f"The port must be from 1 to 65535, not {port}.")

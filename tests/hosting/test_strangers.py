@@ -1,4 +1,3 @@
-import json
 import re
 import socket
 import time
@@ -86,6 +85,7 @@ def test_input_past_each_limit_is_refused_within_two_seconds_under_a_memory_cap(
         ("the limit is 3 min", analysed(film(seconds=200, rate=1, suffix="ts"))),
         ("4096 a side", analysed(film("4100x16"))),
         ("4096 a side", analysed(film("16000x16000", 1, 1, "png", ("-pix_fmt", "gray", "-compression_level", "1")))),
+        ("over 300,000 pictures", analysed(film("16x16", 10, 1000, "h264") * 200)),
         ("from 1 to 20 files", lambda: tab.http.post("upload", files=[("files", ("a", b"a"))] * 21).text),
         ("nothing else", lambda: tab.http.post("upload", data={"a": "a" * MEGABYTE}, files={"files": b"a"}).text),
         ("at most 256 KB", lambda: tab.act("note", value="a" * MEGABYTE).text),
@@ -121,5 +121,5 @@ def test_a_rate_counts_for_the_address_that_the_proxy_saw(hosted, host):
     assert upload("11.0.0.1, 10.0.0.9", 20).is_success and upload("11.0.0.1", 20).is_success
     refused = upload("11.0.0.2, 11.0.0.1, 10.0.0.9", 1)
     assert refused.status_code == 429 and 0 < int(refused.headers["retry-after"]) <= 3600
-    assert json.loads(refused.text)["error"].startswith("The limit here is 40 files per hour")
+    assert refused.text.startswith("The limit here is 40 files per hour")
     assert upload("11.0.0.2", 1).is_success

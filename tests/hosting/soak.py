@@ -1,0 +1,87 @@
+"""Eight visitors at once on a public host with the real models; a third of their visits break off.
+
+    python tests/hosting/soak.py [MINUTES] [--stand-ins]
+
+Each visit has its own word, in its file's name and in a note, and its own picture width. It fails on any error, on
+another visit's word or picture, and on a file that outlasts the visits. It prints the server's memory as it goes.
+"""
+
+import io
+import random
+import re
+import secrets
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor, wait
+from pathlib import Path
+from urllib.parse import unquote
+
+import av
+import hosted
+import imageio_ffmpeg
+import psutil
+
+import roadscribe as rs
+
+VISITORS, LEAVING_SHARE = 8, 1 / 3
+WORD = re.compile(r"visit[a-z]{10}")
+
+
+def clip_of_width(width, folder):
+    cut = ["-i", rs.example_clip(folder), "-t", "1", "-vf", f"scale={width}:-2", path := folder / f"{width}.mp4"]
+    subprocess.run([imageio_ffmpeg.get_ffmpeg_exe(), "-v", "error", *cut], check=True)
+    return path.read_bytes()
+
+
+def visit(url, number, width, clip, chance):
+    word = "visit" + "".join(secrets.choice("abcdefghijklmnopqrstuvwxyz") for _ in range(10))
+    # The address is only a word in a header.
+    with hosted.Tab(url, **{"x-forwarded-for": f"11.0.0.{number + 1}"}) as tab:
+        tab.open(f"{word}.mp4", clip)
+        leaves_after = chance.randrange(1, 12) if chance.random() < LEAVING_SHARE else None
+        for count, update in enumerate(tab.updates()):
+            assert set(WORD.findall(update)) <= {word}, update
+            if count == leaves_after:
+                return "left in mid-run"
+        tab.act("note", note=f"The note is {word}.").raise_for_status()
+        shown = tab.settled()
+        assert set(WORD.findall(shown)) == {word} and f"The note is {word}." in shown
+        assert "Something went wrong" not in shown and "data-copy" in shown
+        overlay = unquote(re.search(r"gradio_api/file=([^\"\\#]+\.mp4)", shown)[1])
+        with av.open(io.BytesIO(tab.http.get(f"file={overlay}").content)) as video:
+            assert video.streams.video[0].codec_context.width == width
+    return "finished"
+
+
+def soak(minutes, script, folder):
+    clips = {width: clip_of_width(width, folder) for width in range(480, 480 + 16 * VISITORS, 16)}
+    outcomes = []
+    with hosted.hosting(folder, script) as (url, server), ThreadPoolExecutor(VISITORS) as pool:
+        with hosted.Tab(url) as first:
+            first.settled()  # The models are loaded.
+        process, began = psutil.Process(server.pid), time.monotonic()
+
+        def keep_visiting(number, width):
+            chance = random.Random(number)
+            while time.monotonic() - began < 60 * minutes:
+                outcomes.append(visit(url, number, width, clips[width], chance))
+
+        visitors = [pool.submit(keep_visiting, *one) for one in enumerate(clips)]
+        while wait(visitors, timeout=6 * minutes).not_done:
+            megabytes, threads = process.memory_info().rss >> 20, process.num_threads()
+            print(f"{time.monotonic() - began:4.0f} s {megabytes} MB {threads} threads {len(outcomes)} visits")
+        for visitor in visitors:
+            visitor.result()
+        time.sleep(5)
+        left = [path for path in folder.glob("roadscribe-*/**/*") if path.is_file() and path.stat().st_size]
+        print(dict(Counter(outcomes)), f"then {process.memory_info().rss >> 20} MB, {len(left)} files")
+        assert server.poll() is None and not left and not process.children()
+
+
+if __name__ == "__main__":
+    served = Path(hosted.__file__) if "--stand-ins" in sys.argv else Path(__file__).parents[2] / "app.py"
+    with tempfile.TemporaryDirectory() as scratch:
+        soak(next((float(one) for one in sys.argv[1:] if one[0] != "-"), 5), served, Path(scratch))

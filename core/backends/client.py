@@ -69,7 +69,11 @@ class Client:
         root = (url.path or "").rstrip("/").removesuffix("/chat/completions") if url.path != "/" else "/v1"
         self._endpoint = httpx.URL(str(url)).copy_with(path=f"{root}/chat/completions")
         self._headers = {"Authorization": f"Bearer {key.get_secret_value()}"} if key else {}
-        self._secrets = [key and key.get_secret_value(), self._endpoint.password, *self._endpoint.params.values()]
+        self._secrets = [
+            key.get_secret_value() if key else "",
+            self._endpoint.password,
+            *self._endpoint.params.values(),
+        ]
         self._tls = httpx.create_ssl_context()
         # A proxy would carry frames off the machine.
         self._heeds_proxies = not is_on_this_machine(url)

@@ -33,9 +33,10 @@ _UNTRACKED |= {"left", "right", "leftward", "rightward"}
 _OURS = {"brake", "stop", "swerve"}
 _JUDGES = re.compile(
     r"\b(fault|blame\w*|reckless\w*|careless\w*|dangerous\w*|illegal\w*|aggressive\w*|ignor\w+|fail\w+ to|forc\w+"
-    r"|caus\w+|tr(y|ies|ying) to|attempt\w*|intend\w*|wants? to|to avoid|fast|quickly|rapidly|speed\w*|accelerat\w+)\b",
+    r"|caus\w+|tr(y|ies|ying) to|attempt\w*|intend\w*|wants? to|to avoid|speed\w*|accelerat\w+)\b",
     re.IGNORECASE,
 )
+_HURRIES = re.compile(r"\b(fast|quickly|rapidly)\b", re.IGNORECASE)
 
 
 def add_accounts(scene: Scene, vision: VisionModel) -> Work[Scene]:
@@ -68,7 +69,7 @@ def checked_account(reply: str, scene: Scene, event: Event) -> str | None:
     kinds = {name for mention in mentions for name in (mention.claim.name, *mention.claim.implied_by)}
     if event.actor and not kinds & {event.actor.kind, event.actor.subtype}:
         return None
-    if _on_the_other_side(text, event):
+    if _on_the_other_side(text, event) or (_HURRIES.search(text) and event.kind != "closes_fast"):
         return None
     free = _UNTRACKED if re.search(r"(?i)\b(we|our|camera)\b", text) else _UNTRACKED | _OURS
     known = [fact.text for fact in scene.focus(event).facts if fact.source != "user"]

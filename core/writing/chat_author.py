@@ -30,11 +30,13 @@ class ChatAuthor:
     def __init__(self, model: ChatModel, requirements: Requirements, random: np.random.Generator) -> None:
         self._model, self._requirements, self._random = model, requirements, random
         self._brief = requirements.brief
+        self._rewriting: str | None = None
 
     def style(self) -> Drafting:
         return self._draft(prompts.style_prompt(self._brief))
 
     def personality(self, draft: Candidate) -> Drafting:
+        self._rewriting = draft.text
         return self._draft(prompts.personality_prompt(self._brief, draft.text))
 
     def trim(self, draft: Candidate) -> Generator[None, None, Trimmings]:
@@ -76,6 +78,7 @@ class ChatAuthor:
             "its last sentence does not end": not _ENDS_WELL.search(text),
             "it is not plain English prose": not set(_NOT_PROSE.findall(text)) <= set(_NOT_PROSE.findall(facts))
             or bool(structure.hashtags(text)),
+            "it is the draft unchanged": text == self._rewriting,
             "it repeats itself": repeats(text, brief),
             "it names the tone": any(trait not in facts.lower() for trait in named),
         }

@@ -38,6 +38,11 @@ def test_the_chain_runs_stage_by_stage(write, scripted):
     assert "advisory (strong)" in style and "sarcastic" not in style and "sarcastic (very strong)" in voice
 
 
+def test_a_draft_handed_back_unchanged_is_not_called_a_personality_draft(write):
+    caption = write(lambda _: GOOD, rs.Tone({"sarcastic": 0.9}, words=12))
+    assert caption.text == GOOD and "this is the style draft" in caption.notes[0]
+
+
 def test_the_users_words_never_reach_the_server_and_switches_hold(write, scripted, made_scene):
     def answer(prompt):
         if "hashtags in" in prompt:
@@ -112,6 +117,7 @@ def test_the_seed_decides_what_is_asked(write, scripted):
         ("A cyclist crosses behind a car.", False),
         ("A cyclist crosses and we swerve.", False),
         ("A cyclist crosses and collides with us.", False),
+        ("A cyclist crosses fast.", False),
         ("A cyclist recklessly crosses.", False),
         ("A cyclist crosses at high speed.", False),
         ("A cyclist crosses without looking.", False),

@@ -48,7 +48,8 @@ def reground(scene: Scene, grounding: Grounding, models: Models) -> Work[Scene]:
     for number, view in enumerate(scene.views):
         looking = view_scene(scene.clip, scene.actors, view, grounding, models.vision)
         views.append((yield from _as_part(looking, STAGE, number, len(scene.views))))
-    return replace(scene, views=tuple(views), grounding=grounding).recomposed()
+    names = {**scene.models, "vision": models.vision.name}
+    return replace(scene, views=tuple(views), grounding=grounding, models=names).recomposed()
 
 
 def match_people(scene: Scene, gallery: Gallery, models: Models) -> Work[Scene]:

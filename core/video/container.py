@@ -9,6 +9,7 @@ import av
 from av.container import InputContainer
 
 from roadscribe.core.errors import ClipError
+from roadscribe.core.settings import load_settings
 
 # Only formats that hold their own data: no playlist, script or file-name pattern.
 BARE_STREAMS = ("h264", "hevc", "m4v", "mpegvideo", "mjpeg")
@@ -31,12 +32,17 @@ def open_container(path: Path) -> Iterator[InputContainer]:
         file.name = "clip"  # The format is told from the bytes; a name could be taken for a pattern.
         options = {"format_whitelist": FORMATS, "protocol_whitelist": "none"}
         try:
-            container = av.open(file, "r", container_options=options)
+            container = av.open(file, "r", container_options=options, options=pixel_limit())
         except (av.FFmpegError, OSError):
             file.seek(0)
             raise ClipError(f"{path.name} {_why_unreadable(file.read(4096))}.") from None
         with container:
             yield container
+
+
+def pixel_limit() -> dict[str, str]:
+    """The option by which a decoder refuses a picture past the limit before it takes the memory."""
+    return {"max_pixels": str(min((load_settings().max_side + 64) ** 2, 2**31 - 1))}
 
 
 def video_stream(container: InputContainer, path: Path) -> av.VideoStream:

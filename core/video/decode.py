@@ -15,6 +15,7 @@ from roadscribe.core.errors import ClipError
 from roadscribe.core.settings import load_settings
 from roadscribe.core.video import ffmpeg
 from roadscribe.core.video.clip import Clip
+from roadscribe.core.video.container import pixel_limit
 from roadscribe.core.video.layout import Picture, layout_of
 
 STAMP_ROUNDING = 0.002  # Some formats round times to a millisecond; a picture due this soon counts as shown.
@@ -111,7 +112,7 @@ def _decode(
     arguments = [
         # Rebuilding the filters when the picture changes size would reset their clock; `scale` copes unaided.
         *("-reinit_filter", "0", "-noautorotate", "-threads", str(settings.threads)),
-        *("-max_pixels", str(min((settings.max_side + 64) ** 2, 2**31 - 1))),
+        *("-max_pixels", pixel_limit()["max_pixels"]),
         *ffmpeg.input_from(clip.path, layout, time),
         *("-map", f"0:{layout.video}", "-vf", ",".join(filters), "-fps_mode", "passthrough"),
         *("-frames:v", str(count), "-threads", "1", "-f", "rawvideo", "pipe:1"),

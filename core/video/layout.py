@@ -15,12 +15,22 @@ import av
 from av.container import InputContainer
 
 from roadscribe.core.errors import ClipError
-from roadscribe.core.video.container import BARE_STREAMS, TRANSPORT_STREAMS, demuxer_name, open_container, video_stream
+from roadscribe.core.settings import load_settings
+from roadscribe.core.video.container import (
+    BARE_STREAMS,
+    TRANSPORT_STREAMS,
+    demuxer_name,
+    open_container,
+    pixel_limit,
+    video_stream,
+)
 
 # A step of a transport stream's clock outside this range, in seconds, is a join between two recordings.
 CLOCK_STEP = (-0.1, 10.0)
 HDR_TRANSFERS = {16: "smpte2084", 18: "arib-std-b67"}
 UNTAGGED = 2
+# Counting a file's pictures takes time, so their number is limited: 2.8 hours at 30 fps for each 200 MB allowed.
+PICTURES_A_MEGABYTE = 1500
 # What marks a keyframe that no later-stored picture is shown before (IDR, in H.264 and HEVC).
 CLEAN_STARTS = {"h264": rb"\x00\x00\x01[\x25\x45\x65]", "hevc": rb"\x00\x00\x01[\x26\x28]", "mjpeg": rb"^"}
 
@@ -81,7 +91,9 @@ def _measure(path: Path, version: tuple[int, int]) -> Layout:
         stream = video_stream(container, path)
         frame = _first_frame(container, stream)
         if frame is None:
-            raise ClipError(f"{path.name} is damaged: none of its pictures can be decoded.")
+            # A decoder that refuses a picture's size does not tell it.
+            large = "" if stream.codec_context.width else f", or past the limit of {load_settings().max_side} a side"
+            raise ClipError(f"{path.name} is damaged{large}: none of its pictures can be decoded.")
         picture = _describe(stream, frame)
         origin = 0.0 if demuxer_name(container) == "avi" else frame.time or 0.0
     with open_container(path) as container:
@@ -96,11 +108,16 @@ def _measure(path: Path, version: tuple[int, int]) -> Layout:
 
 def _packets(container: InputContainer, stream: av.VideoStream) -> Iterator["av.Packet[av.VideoStream]"]:
     # What comes before the damage in a cut-off file is still a clip.
+    most = round(PICTURES_A_MEGABYTE * max(load_settings().max_megabytes, 200))
     with suppress(av.FFmpegError, OSError):
-        yield from container.demux(stream)
+        for count, packet in enumerate(container.demux(stream)):
+            if count > most:
+                raise ClipError(f"The video has over {most:,} pictures, which is the limit, so cut it shorter.")
+            yield packet
 
 
 def _first_frame(container: InputContainer, stream: av.VideoStream) -> av.VideoFrame | None:
+    stream.codec_context.options = pixel_limit()
     for packet in _packets(container, stream):
         with suppress(av.FFmpegError):
             for frame in stream.decode(packet):

@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+HARDWARE ?= zero-a10g
 
-.PHONY: run test lint setup
+.PHONY: run space test lint setup
 
 run: setup
 	$(BIN)/roadscribe doctor
@@ -17,6 +18,14 @@ lint: setup
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Uploads the last commit, without the symlinks that only the linters need.
+space: setup
+	$(if $(SPACE),,$(error Name the Space: make space SPACE=you/roadscribe))
+	rm -rf build/space && mkdir -p build/space
+	git archive HEAD README.md app.py packages.txt requirements.txt assets core docs ui 'roadscribe/*.py' | tar -x -C build/space
+	$(BIN)/hf repos create $(SPACE) --type space --sdk gradio --flavor $(HARDWARE) --exist-ok
+	$(BIN)/hf upload $(SPACE) build/space . --type space --delete 'assets/*' --delete 'core/*' --delete 'ui/*'
 
 setup: .venv/installed
 

@@ -4,6 +4,7 @@
 """
 
 from collections.abc import Generator, Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Unpack
@@ -19,6 +20,7 @@ from roadscribe.core.batch.results import Batch, BatchProgress
 from roadscribe.core.batch.review import Stages
 from roadscribe.core.batch.run import run_batch
 from roadscribe.core.diffvc.glance import Footage, Glimpse, glimpses, longest, read_shots
+from roadscribe.core.errors import ModelError
 from roadscribe.core.export.files import ExportOptions, export_file
 from roadscribe.core.grounding import crops
 from roadscribe.core.grounding.frames import GroundedFrames, ground
@@ -59,6 +61,9 @@ def preparing() -> Work[dict[str, str]]:
     for number, role in enumerate(roles):
         yield Progress(f"Loading the {role.replace('_', ' ')} model", number / len(roles))
         names[role.replace("_", " ")] = getattr(models(), role).name
+    if models().settings.zero_gpu and models().backends().large_writer:
+        with suppress(ModelError):  # The small writer still works, and the log says why.
+            models().writer_for("large")
     return names
 
 

@@ -1,0 +1,1 @@
+"""DiffVC: a small diffusion captioner, for a first look at a clip."""

@@ -19,9 +19,10 @@ _SCENE = TypeAdapter(Scene)
 
 
 def scene_to_dict(scene: Scene) -> dict[str, Any]:
-    fields: dict[str, Any] = _SCENE.dump_python(scene, mode="json")
-    for event in fields["events"]:
-        event.update({part: event[part]["id"] for part in ("actor", "other") if event[part]})
+    bare = replace(scene, events=tuple(replace(event, actor=None, other=None) for event in scene.events))
+    fields: dict[str, Any] = _SCENE.dump_python(bare, mode="json")
+    for saved, event in zip(fields["events"], scene.events, strict=True):
+        saved.update(actor=event.actor and event.actor.id, other=event.other and event.other.id)
     return {"format": f"roadscribe {KIND}", "version": VERSION, **fields, "dropped": sorted(scene.dropped)}
 
 
@@ -41,10 +42,8 @@ def load_scene(path: str | Path) -> Scene:
 
 
 def _from_dict(fields: dict[str, Any]) -> Scene:
-    actors = {None: None, **{actor["id"]: actor for actor in fields["actors"]}}
-    events = [
-        {**event, "actor": actors[event["actor"]], "other": actors[event.get("other")]} for event in fields["events"]
-    ]
+    # Actors join their events afterwards, or each event would hold a copy of a whole track.
+    events = [{**event, "actor": None, "other": None} for event in fields["events"]]
     # JSON proper has no NaN or infinity, and writing it again finds any.
     scene = _SCENE.validate_json(json.dumps({**fields, "events": events}, allow_nan=False))
     if min(scene.clip.duration, scene.clip.width, scene.clip.height, scene.clip.fps) <= 0:
@@ -52,4 +51,9 @@ def _from_dict(fields: dict[str, Any]) -> Scene:
     grounding_named(scene.grounding)
     if not scene.views or not all(view.times for view in scene.views):
         raise ValueError("it has no view of the clip")
-    return scene
+    actors = {None: None, **{actor.id: actor for actor in scene.actors}}
+    joined = (
+        replace(event, actor=actors[saved["actor"]], other=actors[saved.get("other")])
+        for event, saved in zip(scene.events, fields["events"], strict=True)
+    )
+    return replace(scene, events=tuple(joined))

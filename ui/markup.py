@@ -4,6 +4,7 @@ import jinja2
 
 from roadscribe.core import public as core
 from roadscribe.ui.files import url_of
+from roadscribe.ui.records import track_of
 
 PAGE_ASSETS = core.ASSETS / "page"
 
@@ -17,6 +18,8 @@ _TEMPLATES = jinja2.Environment(
 _TEMPLATES.filters |= {
     "clock": core.clock,
     "url": url_of,
+    "track": track_of,
+    "kind": lambda actor: actor.subtype or actor.kind,
     "colour": lambda actor: core.COLOURS[core.colour_of(actor)],
     "percent": lambda share: f"{min(max(share, 0), 1):.0%}",
     "along": lambda seconds, duration: f"{min(max(seconds / duration, 0), 1):.2%}",

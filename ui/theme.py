@@ -4,7 +4,9 @@ import gradio as gr
 
 from roadscribe.ui.markup import PAGE_ASSETS
 
-STYLESHEETS = [PAGE_ASSETS / f"{name}.css" for name in ("base", "controls", "clip", "caption", "tabs")]
+STYLESHEETS = [
+    PAGE_ASSETS / f"{name}.css" for name in ("base", "controls", "clip", "caption", "tabs", "people", "export", "batch")
+]
 
 _COLOURS = {
     "body_background_fill": "var(--ground)",

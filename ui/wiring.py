@@ -6,6 +6,7 @@ changed until the work is done. With a single stream, an old run's words cannot 
 
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar, TypeVarTuple
@@ -45,9 +46,11 @@ class Wiring:
         self.preparation = preparation
         self._visitors = visitors
         self._displays: list[Display] = []
+        self._typed: list[gr.Textbox] = []
         self._actions: dict[str, Callable[[Visitor, Fields], object]] = {}
         script = (PAGE_ASSETS / "page.js").read_text(encoding="utf-8")
-        # Invisible. Its script raises `submit` for an action, `release` for a slider and `tick` to wake the stream.
+        # Invisible. Its script raises `submit` for an action, `release` for a slider, `clear` to delete the
+        # visitor's data, and `tick` to wake the stream.
         self.bridge = gr.HTML(js_on_load=script, elem_classes="unseen")
         self._link = gr.Textbox(visible="hidden", elem_classes="unseen", container=False)
 
@@ -58,6 +61,10 @@ class Wiring:
     def action(self, name: str, handler: Callable[[Visitor, Fields], object]) -> None:
         """Answer the elements marked `data-act=name` in any display."""
         self._actions[name] = handler
+
+    def typed(self, *boxes: gr.Textbox) -> None:
+        """These hold the visitor's own words, and are emptied with the rest of their data."""
+        self._typed += boxes
 
     def on(
         self,
@@ -81,12 +88,28 @@ class Wiring:
         handler: Callable[[Visitor, Path], Values | None],
         outputs: Sequence[Block] = (),
     ) -> Dependency:
-        """The handler gets a file in the visitor's own folder, and the picker is emptied for the next."""
+        return self.on_uploads(picker, lambda visitor, paths, _: handler(visitor, paths[0]), (), outputs)
+
+    def on_uploads(
+        self,
+        picker: gr.File | gr.UploadButton,
+        handler: Callable[[Visitor, list[Path], Values], Values | None],
+        inputs: Sequence[Block] = (),
+        outputs: Sequence[Block] = (),
+    ) -> Dependency:
+        """The handler gets files in the visitor's own folder, and the picker is emptied for the next."""
 
         def uploaded(visitor: Visitor, values: Values) -> Values | None:
-            return handler(visitor, visitor.files.keep(values[picker]))
+            sent, kept = values[picker] if picker.file_count == "multiple" else [values[picker]], []
+            with ExitStack() as refused:
+                for upload in sent:
+                    kept.append(visitor.files.keep(upload))
+                    refused.callback(visitor.files.forget, kept[-1])
+                updates = handler(visitor, kept, values)
+                refused.pop_all()
+                return updates
 
-        received = self.on([picker.upload], uploaded, [picker], outputs)
+        received = self.on([picker.upload], uploaded, [picker, *inputs], outputs)
         emptied: Dependency = received.then(None, None, picker, js="() => null", **UNLISTED)
         return emptied
 
@@ -111,6 +134,11 @@ class Wiring:
         def leave(request: gr.Request) -> None:
             self._visitors.leave(_session(request))
 
+        def delete(visitor: Visitor, _: Values) -> Values:
+            visitor.leave()
+            return dict.fromkeys(self._typed, "")
+
+        self.on([self.bridge.clear], delete, outputs=self._typed)
         _then_wake(self.bridge.submit(act, queue=False, trigger_mode="multiple", **UNLISTED))
         displays = [display.component for display in self._displays]
         triggers = [page.load, self.bridge.tick]

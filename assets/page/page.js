@@ -2,6 +2,7 @@
 
 const TYPING_PAUSE_MS = 700;
 const COPIED_MS = 1500;
+const TAB_OPENS_MS = 100;
 
 window.roadscribe = {
   wake: () => trigger("tick"),
@@ -24,7 +25,10 @@ function on(type, selector, handler) {
 
 const act = (source, more) => trigger("submit", { fields: { ...source.dataset, ...more } });
 
-on("click", "button[data-act]", (button) => act(button));
+const declined = (button) => "confirm" in button.dataset && !confirm(button.dataset.confirm);
+
+on("click", "button[data-act]", (button) => declined(button) || act(button));
+on("click", "[data-delete]", (button) => declined(button) || trigger("clear"));
 on("change", ":is(input, textarea, select)[data-act]", (field) => act(field, { value: field.value }));
 on("submit", "form[data-act]", (form, event) => {
   event.preventDefault();
@@ -79,19 +83,80 @@ on("click", "[data-seek]", (button) => {
   video.scrollIntoView({ block: "nearest" });
 });
 
-// The whole player takes a dropped file, and hands it to the upload box.
+on("click", "[data-now]", (button) => {
+  button.form.elements.at.value = document.querySelector("#player video").currentTime.toFixed(1);
+});
+
+function showCue() {
+  const [video, strip] = ["#player video", "#player [data-cue]"].map((part) => document.querySelector(part));
+  const track = video?.textTracks[0];
+  if (!track || !strip) return;
+  if (track.mode === "disabled") track.mode = "hidden"; // Or it would not load.
+  const now = video.currentTime;
+  const cue = [...(track.cues ?? [])].find((one) => one.startTime <= now && now < one.endTime);
+  const text = cue?.getCueAsHTML().textContent ?? "";
+  if (strip.textContent !== text) strip.textContent = text;
+}
+
+on("timeupdate", "#player video", showCue);
+on("load", "#player track", showCue);
+
+// While it is paused, its buttons cover the caption.
+on("loadedmetadata", "#export video", (video) => {
+  if (!matchMedia("(prefers-reduced-motion)").matches) Object.assign(video, { muted: true, autoplay: true });
+});
+
+// The whole player takes dropped files too. One goes to the upload box, and more to the batch.
 
 const uploadBox = () => document.querySelector("#upload input[type=file]");
+const batchBox = () => document.querySelector("#uploads > input[type=file]");
 
 on("click", "[data-choose]", () => uploadBox()?.click());
 on("dragover", "#player", (_, event) => event.preventDefault());
-on("drop", "#player", (_, event) => {
+on("drop", "#player, #upload", (_, event) => {
   event.preventDefault();
-  const box = uploadBox();
-  if (!box || !event.dataTransfer.files.length) return;
-  box.files = event.dataTransfer.files;
+  event.stopPropagation();
+  const { files } = event.dataTransfer;
+  const box = files.length > 1 ? batchBox() : uploadBox();
+  if (!box || !files.length) return;
+  box.files = files;
   box.dispatchEvent(new Event("change", { bubbles: true }));
 });
+
+// Photos need their name first.
+
+on("click", "#add-photos", (_, event) => {
+  const name = document.querySelector("#photo-form input:not([type=file])");
+  name.setCustomValidity(name.value.trim() ? "" : "Type the person’s name first.");
+  if (!name.reportValidity()) event.stopPropagation();
+  name.addEventListener("input", () => name.setCustomValidity(""), { once: true });
+});
+
+// Getting about the page.
+
+on("click", "[data-show]", (button) => document.querySelector(button.dataset.show).scrollIntoView({ block: "center" }));
+on("click", "[data-tab]", (button) => {
+  // A tab that does not fit is in Gradio's overflow menu.
+  const tabs = document.querySelectorAll("#tabs :is([role=tab], .overflow-dropdown button)");
+  const tab = [...tabs].find((one) => one.textContent.trim() === button.dataset.tab);
+  tab.click();
+  tab.focus({ preventScroll: true });
+  setTimeout(() => document.querySelector("#tabs").scrollIntoView(), TAB_OPENS_MS);
+});
+
+// What the server has just made: a file is saved, and a batch is brought into view. Each only once.
+
+const seen = new Set();
+const isNew = (key) => !seen.has(key) && seen.add(key);
+
+new MutationObserver(() => {
+  for (const { dataset } of document.querySelectorAll("#footer [data-download]")) {
+    if (isNew(dataset.download)) roadscribe.download(dataset.download);
+  }
+  const batch = document.querySelector("#batch [data-reveal]");
+  if (batch && isNew(batch.dataset.reveal)) batch.scrollIntoView();
+  showCue(); // An update of the player empties its strip.
+}).observe(document.body, { subtree: true, childList: true, attributeFilter: ["data-download", "data-reveal"] });
 
 on("click", "[data-copy]", async (button) => {
   const text = button.closest("[data-post]").querySelector("[data-text]");

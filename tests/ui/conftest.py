@@ -16,6 +16,9 @@ from playwright.sync_api import expect, sync_playwright
 from roadscribe.core import public as core
 from roadscribe.core.video.decode import Frame
 from roadscribe.core.video.encode import write_video
+from roadscribe.ui import visitors as seats
+from roadscribe.ui.state import Footage
+from roadscribe.ui.visitor import Visitor
 
 STAND_INS = runpy.run_path(str(Path(__file__).with_name("stand_ins.py")))
 
@@ -27,13 +30,58 @@ def models(monkeypatch):
 
 @pytest.fixture(scope="session")
 def video(tmp_path_factory):
-    frames = (Frame(number / 10, np.full((96, 160, 3), 10 * number, np.uint8)) for number in range(20))
+    stripes = np.zeros((96, 160, 3), np.uint8)
+    stripes[:, ::4] = stripes[:, 1::4] = 150  # So that a blur can be seen.
+    frames = (Frame(number / 10, stripes + np.uint8(5 * number)) for number in range(20))
     return core.finish(write_video(frames, tmp_path_factory.mktemp("video") / "ride.mp4", fps=10, sound_from=None))
 
 
 @pytest.fixture
 def scene(video):
     return STAND_INS["scene_of"](core.open_clip(video))
+
+
+class Driven(Visitor):
+    def do(self, action, *arguments):
+        with self.lock:
+            action(*arguments)
+            return self.state
+
+    def settled(self, action, *arguments):
+        self.do(action, *arguments)
+        self.wait(60)
+        assert not self.state.problem and not self.state.jobs
+        return self.state
+
+
+@pytest.fixture
+def visitors(tmp_path, models, monkeypatch):
+    monkeypatch.setattr(seats, "Visitor", Driven)
+    everyone = seats.Visitors(tmp_path / "server")
+    yield everyone
+    everyone.close()
+
+
+@pytest.fixture
+def kept(tmp_path, video):
+    def keep(visitor, name):
+        (folder := tmp_path / "uploads").mkdir(exist_ok=True)
+        return visitor.files.keep(shutil.copy(video, folder / name))
+
+    return keep
+
+
+@pytest.fixture
+def upload(kept):
+    return lambda visitor, name="ride.mp4": visitor.settled(visitor.open, Footage(name, kept(visitor, name)))
+
+
+@pytest.fixture
+def visitor(visitors, upload, models):
+    ready = visitors.of("first")
+    upload(ready)
+    models.log.clear()
+    return ready
 
 
 @pytest.fixture(scope="session")
@@ -72,13 +120,53 @@ def serving():
         }
         with subprocess.Popen([sys.executable, script], env=os.environ | settings, stdout=subprocess.PIPE) as server:
             try:
-                yield re.search(r"http://\S+", server.stdout.readline().decode())[0], server.pid
+                ready = next(line for line in map(bytes.decode, server.stdout) if "Roadscribe is at" in line)
+                yield re.search(r"http://\S+", ready)[0], server.pid
             finally:
                 server.terminate()
                 server.communicate()
         assert not list(folder.glob("roadscribe-*"))
 
     return serve
+
+
+@pytest.fixture(scope="session")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("server")
+
+
+@pytest.fixture(scope="session")
+def url(serving, folder):
+    with serving(Path(__file__).with_name("stand_ins.py"), folder) as (address, _):
+        yield address
+
+
+@pytest.fixture
+def caption(page, video):
+    page.set_input_files("#upload input[type=file]", video)
+    expect(page.locator("#player video")).to_be_visible()
+    return page.locator("#caption [data-phase=ready] .words")
+
+
+@pytest.fixture
+def choose_file(page):
+    def choose(button, files):
+        with page.expect_file_chooser() as chooser:
+            page.get_by_role("button", name=button).click()
+        chooser.value.set_files(files)
+
+    return choose
+
+
+@pytest.fixture
+def download(page, tmp_path):
+    def save(name, role="button"):
+        with page.expect_download() as saved:
+            page.get_by_role(role, name=name).click()
+        saved.value.save_as(path := tmp_path / saved.value.suggested_filename)
+        return path
+
+    return save
 
 
 @pytest.fixture

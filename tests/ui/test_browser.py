@@ -70,11 +70,37 @@ def test_from_upload_to_a_caption_in_another_voice(page, server, tmp_path):
     assert page.evaluate("drafts.size") >= 5
     expect(page.locator("#drafts .done")).to_have_count(4)
 
+    expect(page.locator("#glance .final .sentence").first).to_have_text(re.compile(r"\w+ \w+ .*\."))
+
+    page.get_by_role("tab", name="Ask").click()
+    reply = page.locator(".replies .answered").first
+
+    def ask(question):
+        page.get_by_label("Question").fill(question)
+        page.keyboard.press("Enter")
+        expect(reply).to_contain_text(question, timeout=WORK_MS)
+        return reply.locator(".answer").inner_text(), reply.locator(".id").inner_text()
+
+    word, left = ask("Who is on the left?")
+    assert word == core.UNIDENTIFIED
+    page.get_by_role("tab", name="People").click()
+    expect(page.locator(f"[data-card={left}] img")).to_have_js_property("naturalWidth", 160)
+    page.get_by_label(f"Name of {left}", exact=True).fill("Ada")
+    page.keyboard.press("Enter")
+    expect(caption).to_contain_text("Ada", timeout=WORK_MS)
+    page.get_by_role("tab", name="Ask").click()
+    assert ask("Who is furthest left?") == ("Ada", left)
+    word, right = ask("Who is on the right?")
+    assert word == core.UNIDENTIFIED and right != left
+    expect(reply.locator(".pointed img")).to_be_visible()
+
+    page.get_by_role("tab", name="Facts").click()
     page.get_by_label("Fact 1", exact=True).fill("A dog waits beside a bus.")
     page.keyboard.press("Enter")
     expect(page.locator("#drafts li").first).to_contain_text("A dog waits beside a bus.")
     expect(caption).to_contain_text("dog", ignore_case=True, timeout=WORK_MS)
 
+    finished()
     page.get_by_role("button", name="Another take").click()
     expect(stage).to_contain_text("Writing the")
     page.get_by_role("button", name="Stop").click()

@@ -1,43 +1,10 @@
 """Every control in Chromium, on stand-ins for the models."""
 
 import json
-from pathlib import Path
 
-import pytest
 from playwright.sync_api import expect
 
 CAPTION = "#caption [data-phase=ready] .words"
-
-
-@pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    return tmp_path_factory.mktemp("server")
-
-
-@pytest.fixture(scope="module")
-def url(serving, folder):
-    with serving(Path(__file__).with_name("stand_ins.py"), folder) as (address, _):
-        yield address
-
-
-@pytest.fixture
-def caption(page, video):
-    page.set_input_files("#upload input[type=file]", video)
-    expect(page.locator("#player video")).to_be_visible()
-    return page.locator(CAPTION)
-
-
-def choose_file(page, button, path):
-    with page.expect_file_chooser() as chooser:
-        page.get_by_role("button", name=button).click()
-    chooser.value.set_files(path)
-
-
-def download(page, button, path):
-    with page.expect_download() as saved:
-        page.get_by_role("button", name=button).click()
-    saved.value.save_as(path)
-    return path
 
 
 def test_sliders_by_key_and_number_box_and_the_last_change_wins(page, caption):
@@ -64,7 +31,7 @@ def test_sliders_by_key_and_number_box_and_the_last_change_wins(page, caption):
     assert page.evaluate("navigator.clipboard.readText()") == caption.inner_text()
 
 
-def test_pickers_presets_and_matching(page, caption, tmp_path):
+def test_pickers_presets_and_matching(page, caption, download, choose_file):
     page.locator("#personality input").fill("sarcas")
     page.get_by_role("option", name="Sarcastic").click()
     page.keyboard.press("Escape")
@@ -74,11 +41,11 @@ def test_pickers_presets_and_matching(page, caption, tmp_path):
     expect(caption).to_contain_text(". sarcastic=0.9 advisory")
     expect(page.get_by_label("range slider for Caring")).to_have_count(0)
 
-    mine = download(page, "Save preset", tmp_path / "mine.json")
+    mine = download("Save preset")
     page.get_by_label("Neutral report").check()
     expect(caption).to_contain_text("objective=0.5 factual=0.9 words=35")
     expect(page.get_by_label("number input for Factual")).to_have_value("0.9")
-    choose_file(page, "Load preset", mine)
+    choose_file("Load preset", mine)
     expect(caption).to_contain_text("sarcastic=0.9 advisory=0.7 words=28")
 
     page.get_by_role("button", name="Match this post").click()
@@ -109,7 +76,7 @@ def test_timeline_toggle_and_names(page, caption):
     expect(page.locator(".look img").first).to_have_js_property("naturalWidth", 160)
 
 
-def test_facts_scene_files_and_leaving(page, caption, tmp_path, folder, until):
+def test_facts_scene_files_and_leaving(page, caption, download, choose_file, folder, until):
     page.get_by_role("textbox", name="Note").fill("It was ${loud} {{and}} close.")
     page.keyboard.press("Enter")
     expect(page.get_by_label("Fact 2", exact=True)).to_have_value("It was ${loud} {{and}} close.")
@@ -118,22 +85,22 @@ def test_facts_scene_files_and_leaving(page, caption, tmp_path, folder, until):
     page.get_by_label("Fact 1", exact=True).fill("A fox runs out.")
     page.keyboard.press("Enter")
     expect(caption).to_contain_text("A fox runs out.")
-    saved = download(page, "Download scene", tmp_path / "scene.json")
+    saved = download("Download scene")
     assert json.loads(saved.read_text())["clip"]["path"] == "ride.mp4"
 
     assert list(folder.rglob("*.mp4"))
     page.reload()
     until(lambda: not list(folder.rglob("*.mp4")), seconds=10)
-    choose_file(page, "Load a scene", saved)
+    choose_file("Load a scene", saved)
     expect(caption).to_contain_text("A fox runs out.")
     expect(page.locator("#player")).to_contain_text("Captions only")
 
 
-def test_a_file_that_is_no_video_gets_a_sentence_and_the_next_one_works(page, video, tmp_path):
+def test_a_file_that_is_no_video_gets_a_sentence_and_the_next_one_works(page, video, tmp_path, choose_file):
     (tmp_path / "notes.mp4").write_text("Not a video.")
-    choose_file(page, "Choose a clip", tmp_path / "notes.mp4")
+    choose_file("Choose a clip", tmp_path / "notes.mp4")
     expect(page.locator(".problem")).to_contain_text("notes.mp4")
-    choose_file(page, "Choose a clip", video)
+    choose_file("Choose a clip", video)
     expect(page.locator(CAPTION)).to_be_visible()
     expect(page.locator(".problem")).to_have_count(0)
     page.get_by_label("Trim from").fill("0:01")

@@ -15,7 +15,7 @@ def select(state: State) -> tuple[core.Caption | None, str]:
     caption = state.written.caption if state.written else None
     if state.jobs & {"open", "analyze", "write"}:
         return caption, "writing"
-    if state.written and state.written.order == state.order:
+    if state.caption:
         return caption, "ready"
     return caption, "stopped" if state.scene else "empty"
 

@@ -25,7 +25,7 @@ def build(wiring: Wiring) -> None:
 
 
 def select(state: State) -> tuple[tuple[core.Draft, ...], bool, str | None]:
-    reason = state.written.caption.reason if state.written and state.written.order == state.order else None
+    reason = state.caption.reason if state.caption else None
     return state.drafts, "write" in state.jobs, reason
 
 

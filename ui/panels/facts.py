@@ -6,6 +6,8 @@ from pathlib import Path
 import gradio as gr
 
 from roadscribe.core import public as core
+from roadscribe.ui.jobs.editing import edit
+from roadscribe.ui.jobs.exports import named_after
 from roadscribe.ui.markup import html
 from roadscribe.ui.visitor import Visitor
 from roadscribe.ui.wiring import Fields, Values, Wiring
@@ -45,8 +47,8 @@ def render(scene: core.Scene | None, playable: bool) -> str:
 
 
 def _edit(visitor: Visitor, fields: Fields) -> None:
-    visitor.edit(lambda scene: EDITS[fields["act"]](scene, fields))
+    edit(visitor, lambda scene: EDITS[fields["act"]](scene, fields))
 
 
 def _save(visitor: Visitor) -> Path:
-    return portable(visitor.scene).save(visitor.files.new(f"{visitor.scene.clip.path.stem[:50]}.scene.json"))
+    return portable(visitor.scene).save(visitor.files.new(named_after(visitor.scene, ".scene.json")))

@@ -30,6 +30,7 @@ class Screen:
     clip: core.Clip | None
     poster: Path | None
     video: Path | None
+    descriptions: Path | None
     groundings: tuple[str, ...]
     # The clip that a loaded scene lacks.
     missing: str | None
@@ -65,7 +66,7 @@ def screen_of(state: State) -> Screen:
         waiting = "Drawing the boxes…"
     video, groundings = (state.overlays[state.playing], state.playing.groundings) if state.playing else (None, ())
     missing = state.scene.clip.path.name if state.scene and not state.clip else None
-    return Screen(state.footage, state.clip, state.poster, video, groundings, missing, waiting)
+    return Screen(state.footage, state.clip, state.poster, video, state.descriptions, groundings, missing, waiting)
 
 
 def render(screen: Screen) -> str:

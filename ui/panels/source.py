@@ -1,10 +1,11 @@
-"""Where a clip comes from: an upload or an example, and its trim."""
+"""Where a clip comes from: an upload or an example, and its trim. Several go to a batch."""
 
 from pathlib import Path
 
 import gradio as gr
 
 from roadscribe.core import public as core
+from roadscribe.ui.jobs.batches import add_clips
 from roadscribe.ui.markup import html
 from roadscribe.ui.state import Footage
 from roadscribe.ui.visitor import Visitor
@@ -19,10 +20,13 @@ EXAMPLES = {
 
 def build(wiring: Wiring, settings: core.Settings) -> None:
     # Not gr.Video, which needs ffprobe and would hand the browser containers that it cannot play.
-    upload = gr.File(label="Upload a clip", show_label=False, elem_id="upload")
+    with gr.Row(elem_id="uploads"):
+        upload = gr.File(label="Upload a clip", show_label=False, elem_id="upload")
+        several = gr.UploadButton("Several clips…", size="sm", file_count="multiple", elem_id="several")
     static(html("examples", built_in=BUILT_IN, clips=core.OPEN_CLIPS, settings=settings))
     wiring.display("trim", render_trim, lambda state: (state.footage,))
     wiring.on_upload(upload, _uploaded)
+    wiring.on_uploads(several, lambda visitor, paths, _: add_clips(visitor, paths))
     wiring.action("example", lambda visitor, fields: visitor.open(EXAMPLES[fields["name"]]))
     wiring.action("trim", _trim)
 

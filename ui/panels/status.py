@@ -13,7 +13,7 @@ def build(wiring: Wiring) -> None:
         return state.progress, wiring.preparation.progress, state.unfinished, state.problem, failure
 
     wiring.display("status", render, select)
-    wiring.action("stop", lambda visitor, _: visitor.worker.stop())
+    wiring.action("stop", lambda visitor, _: visitor.stop())
     wiring.action("carry-on", lambda visitor, _: visitor.carry_on())
     wiring.action("dismiss", lambda visitor, _: visitor.update(problem=None))
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from roadscribe.core import public as core
+from roadscribe.ui.jobs.captions import caption_events
 from roadscribe.ui.markup import html
 from roadscribe.ui.state import Order, Written
 from roadscribe.ui.visitor import Visitor
@@ -11,7 +12,7 @@ from roadscribe.ui.wiring import Fields, Wiring
 
 def build(wiring: Wiring) -> None:
     wiring.display("timeline", render, lambda s: (s.scene, s.event_captions, s.order, s.jobs, s.playing is not None))
-    wiring.action("caption-event", lambda visitor, fields: visitor.caption_events([int(fields["number"])]))
+    wiring.action("caption-event", lambda visitor, fields: caption_events(visitor, [int(fields["number"])]))
     wiring.action("caption-events", _caption_all)
 
 
@@ -27,4 +28,4 @@ def _in_time_order(scene: core.Scene) -> list[tuple[int, core.Event]]:
 
 
 def _caption_all(visitor: Visitor, _: Fields) -> None:
-    visitor.caption_events(number for number, _ in _in_time_order(visitor.scene))
+    caption_events(visitor, [number for number, _ in _in_time_order(visitor.scene)])

@@ -77,6 +77,7 @@ def build(wiring: Wiring) -> None:
         hint = "Paste a post whose voice you like."
         post = gr.Textbox("", label="Post to match", show_label=False, placeholder=hint, lines=3, max_lines=6)
         match = gr.Button("Set the controls from it", size="sm")
+    wiring.typed(post, *controls.details.values())
 
     def with_preset(visitor: Visitor, updates: Values) -> Values:
         return {**updates, presets: preset_of(visitor.state.tone)}

@@ -27,9 +27,7 @@ def export(
     preset: Annotated[str | None, Option(help="Write the caption in this preset: a name or a file.")] = None,
     caption: Annotated[Path | None, Option(help="Use this caption, as saved from `caption --json`.")] = None,
     text: Annotated[str | None, Option(help="Burn in these words; '' for no caption.")] = None,
-    span: Annotated[
-        str | None, Option(help="event (a clip's default), whole (the default of subtitles), or seconds as in 3-9.5.")
-    ] = None,
+    span: Annotated[str | None, Option(help="event (the default with a clip), whole, or seconds as in 3-9.5.")] = None,
     boxes: Annotated[bool, Option("--boxes", help="Draw the scene's boxes.")] = False,
     grounding: Annotated[list[str] | None, Option(help="Draw these boxes; give two to see them side by side.")] = None,
     blur: Annotated[bool, Option(help="Blur heads and number plates in a clip.")] = True,
@@ -57,8 +55,15 @@ def export(
     words: Caption | Tone | str = rs.load_preset(preset) if preset else rs.Tone()
     words = rs.load_caption(caption) if caption else words if text is None else text
     strategies, named, seconds = [rs.grounding_named(name) for name in grounding or ()], opt.names(names), _span(span)
+    if suffixes & {".mp4", ".gif"}:  # Subtitles made with a clip keep time with it.
+        seconds = seconds or "event"
     scene = _edited(_scene(source, start, end, None, detector), named, notes)
     scene = scene.with_details(place=place, date=date, role=role)
+    if seconds == "event":
+        first, last = rs.export_span(scene)
+        print(
+            f"Using seconds {first:.1f}-{last:.1f} of {scene.clip.duration:.1f}; --span changes that.", file=sys.stderr
+        )
     if isinstance(words, rs.Tone) and suffixes & {".mp4", ".gif", ".json"}:
         words = with_progress(rs.captioning(scene, words, seed))
         print(*words.notes, words.text, sep="\n", file=sys.stderr)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
 
@@ -27,54 +28,69 @@ COVERED, TOUCHED = 0.95, 0.05
 NEARLY = 0.9
 
 
+@dataclass
+class Tally:
+    # For each person, the share of their head that is covered in each frame.
+    heads: list[list[float]] = field(default_factory=list)
+    # The blurred and all pixels outside people, and the same outside vehicles too.
+    pixels: NDArray[np.float64] = field(default_factory=lambda: np.zeros((2, 2)))
+
+    def __add__(self, other: "Tally") -> "Tally":
+        return Tally(self.heads + other.heads, self.pixels + other.pixels)
+
+    def figures(self) -> dict[str, str]:
+        shares = np.array([one for track in self.heads for one in track])
+        spells = ([hidden for hidden, _ in groupby(one >= NEARLY for one in track)] for track in self.heads)
+        outside_people, outside_both = self.pixels[:, 0] / self.pixels[:, 1].clip(1)
+        return {
+            "heads covered to the last pixel": _count(shares == 1),
+            f"heads covered to {NEARLY:.0%}": _count(shares >= NEARLY),
+            "heads under half covered": _count(shares < 0.5),
+            f"dips below {NEARLY:.0%} within a track": str(sum(spell[1:-1].count(False) for spell in spells)),
+            "blurred outside people and vehicles": f"{outside_both:.1%}",
+            "blurred outside people": f"{outside_people:.1%}",
+        }
+
+
 def evaluate_blur(folder: Path, detector: Detector, finder: FaceFinder) -> Work[dict[str, dict[str, str]]]:
-    """Figures for each NAME.mp4 that has a NAME.txt."""
-    figures = {}
+    """Figures for each NAME.mp4 that has a NAME.txt, and for "all" together."""
+    tallies = {}
     for video in labelled_videos(folder):
         truth, clip = read_truth(video.with_suffix(".txt")), open_clip(video)
         tracks = yield from track_actors(clip, detector)
         fps = min(clip.fps, MAX_FPS)
         covers = yield from Search(clip, tracks.actors, (), detector, finder).covers(fps, 0, clip.duration)
-        figures[video.stem] = yield from score(covers, fps, truth, clip, tracks.actors)
-    return figures
+        tallies[video.stem] = yield from score(covers, fps, truth, clip, tracks.actors)
+    return {name: tally.figures() for name, tally in {**tallies, "all": sum(tallies.values(), Tally())}.items()}
 
 
 def score(
     covers: Sequence[Cover], fps: float, truth: NDArray[np.float64], clip: Clip, actors: Sequence[Actor]
-) -> Work[dict[str, str]]:
-    """The truth has no vehicles, so those are our own tracks'. The last figure does without them."""
-    vehicles = Presence(actor for actor in actors if actor.kind in VEHICLES)
+) -> Work[Tally]:
+    """The truth has no vehicles, so those are our own tracks'."""
+    vehicles, pixels = Presence(actor for actor in actors if actor.kind in VEHICLES), np.zeros((2, 2))
     board = np.indices((clip.height, clip.width, 3))[:2].sum(axis=0).astype(np.uint8) % 2 * np.uint8(255)
     heads: dict[float, list[float]] = defaultdict(list)
-    pixels = {"people and vehicles": np.zeros(2), "people": np.zeros(2)}
     for number, cover in enumerate(covers):
         lost = 1 - np.abs(hide(board, cover, 1.0)[..., 0] / 127.5 - 1)
         outside = np.ones(lost.shape, bool)
         for _, person, x, y, width, height, counts in truth[truth[:, 0] == int(number * clip.fps / fps + 1e-3) + 1]:
             box = x - 1, y - 1, x - 1 + width, y - 1 + height  # MOT counts pixels from 1.
-            _within(outside, box)[:] = False
-            if counts and height > MIN_HEIGHT and (head := _within(lost, part(box, HEAD))).size:
+            outside[_rows_and_columns(box)] = False
+            if counts and height > MIN_HEIGHT and (head := lost[_rows_and_columns(part(box, HEAD))]).size:
                 heads[person].append(float(np.mean(head >= COVERED)))
-        pixels["people"] += np.count_nonzero(lost[outside] > TOUCHED), outside.sum()
+        pixels[0] += np.count_nonzero(lost[outside] > TOUCHED), outside.sum()
         for _, box in vehicles.at(number / fps):
-            _within(outside, box)[:] = False
-        pixels["people and vehicles"] += np.count_nonzero(lost[outside] > TOUCHED), outside.sum()
+            outside[_rows_and_columns(box)] = False
+        pixels[1] += np.count_nonzero(lost[outside] > TOUCHED), outside.sum()
         yield Progress("Scoring the blur", number / len(covers))
-    shares = np.array([one for track in heads.values() for one in track])
-    spells = ([hidden for hidden, _ in groupby(one >= NEARLY for one in track)] for track in heads.values())
-    return {
-        "heads covered wholly": _count(shares == 1),
-        f"heads covered to {NEARLY:.0%}": _count(shares >= NEARLY),
-        "heads under half covered": _count(shares < 0.5),
-        "gaps in a head's blur": str(sum(spell[1:-1].count(False) for spell in spells)),
-        **{f"blurred outside {whom}": f"{blurred / max(1, whole):.1%}" for whom, (blurred, whole) in pixels.items()},
-    }
+    return Tally(list(heads.values()), pixels)
 
 
 def _count(holds: NDArray[np.bool_]) -> str:
     return f"{holds.mean():.1%} ({holds.sum()}/{len(holds)})" if len(holds) else "no cases"
 
 
-def _within(picture: NDArray[np.generic], box: Box) -> NDArray[np.generic]:
+def _rows_and_columns(box: Box) -> tuple[slice, slice]:
     x1, y1, x2, y2 = np.round(box).astype(int).clip(0)
-    return picture[y1:y2, x1:x2]
+    return slice(y1, y2), slice(x1, x2)

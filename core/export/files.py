@@ -22,9 +22,9 @@ MIN_SIDE, MAX_SIDE = 160, 4096
 
 
 class ExportOptions(TypedDict, total=False):
-    # By default "event" for a clip, and "whole" for timed descriptions. The rest are for clips alone.
+    # By default "event" for a clip, and "whole" for timed descriptions. A report's stills spread over it.
     span: Span | None
-    # True for the scene's grounding. Several stand side by side.
+    # The rest are for clips alone. True draws the scene's grounding, and several stand side by side.
     boxes: bool | str | Sequence[str]
     blur: bool
     # The ids or names of the people who stay sharp.
@@ -58,7 +58,7 @@ def export_file(
         written = caption if isinstance(caption, Caption) else (yield from write(caption or Tone()))
         return save_record(scene, written, path)
     if suffix == ".html":
-        content = yield from render_report(scene)
+        content = yield from render_report(scene, options.get("span"))
     else:
         content = (to_srt if suffix == ".srt" else to_webvtt)(scene, options.get("span") or "whole")
     return write_file(content.encode(errors="replace"), path, ExportError)

@@ -52,12 +52,13 @@ class Follower:
         return [self.waiting.popleft()] if len(self.waiting) > self._reach else []
 
     def _step(self, carried: Sequence[Aged], before: Grey, after: Grey, sighted: Sequence[Subject]) -> list[Aged]:
-        """One frame on. A subject that is sighted there starts to fade, as the new box is better than the old."""
+        """One frame on. A subject that is sighted there is dropped, as the new box is better than the old."""
         stepped = []
         for subject, (_, age) in zip(self._follow([one for one, _ in carried], before, after), carried, strict=True):
             again = any(one.kind == subject.kind and overlap(one.box, subject.box) > SAME for one in sighted)
-            stepped.append((subject, max(age, self._held if again else 0) + 1))
-        return [(subject, age) for subject, age in stepped if age <= self._reach]
+            if age < self._reach and not again:
+                stepped.append((subject, age + 1))
+        return stepped
 
     def _faded(self, subject: Subject, age: int) -> Subject:
         return replace(subject, strength=min(1.0, (self._reach + 1 - age) / (self._reach + 1 - self._held)))

@@ -36,7 +36,7 @@ def drawable(text: str) -> str:
     if len(text) > MAX_CHARACTERS:
         raise ExportError(f"A caption to burn in can have {MAX_CHARACTERS} characters at most, not {len(text)}.")
     if unusual := [letter for letter in dict.fromkeys(text) if not letter.isascii()]:
-        empty_box, *drawn = _typeset([_IN_NO_FONT, *unusual], 16, None)
+        empty_box, *drawn = _typeset([f"x {letter}" for letter in (_IN_NO_FONT, *unusual)], 16, 96)
         if missing := [letter for letter, png in zip(unusual, drawn, strict=True) if png == empty_box]:
             raise ExportError(
                 f"No font on this machine has {' '.join(missing[:5])}, so reword the caption or install one, "

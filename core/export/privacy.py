@@ -24,8 +24,8 @@ LOOKS_A_SECOND = 10
 FACES_EVERY = 2  # Looks.
 # A plate's letters are about a twentieth of a car's height, so on a lower vehicle they are under two pixels.
 NEAR_PIXELS = 40
-# A smaller head has no features to hide, and the detector scatters such boxes over every distant crowd.
-HEAD_PIXELS = 12
+# A smaller head has no features to hide. The detector scatters small, unsure boxes over every distant crowd.
+HEAD_PIXELS, UNSURE_HEAD_PIXELS = 12, 24
 MIN_RADIUS, RADIUS_STEP = 2, 1.5
 
 
@@ -98,7 +98,9 @@ def hide(picture: Picture, cover: Cover, scale: float) -> Picture:
 def _legible(subject: Subject, scale: float) -> bool:
     if subject.kind == "vehicle":
         return (subject.box[3] - subject.box[1]) * scale >= NEAR_PIXELS
-    return subject.kind == "face" or subject.head_height * scale >= HEAD_PIXELS
+    return subject.kind == "face" or subject.head_height * scale >= (
+        HEAD_PIXELS if subject.sure else UNSURE_HEAD_PIXELS
+    )
 
 
 def _cover(subjects: Sequence[Subject], kept_faces: Sequence[Box], clip: Clip, scale: float) -> Cover:

@@ -11,23 +11,24 @@ import cv2
 import jinja2
 
 from roadscribe.core.errors import ClipError
+from roadscribe.core.export.options import Span, export_span
 from roadscribe.core.export.timeline import Happening, circumstances, happenings
 from roadscribe.core.progress import Progress, Work
 from roadscribe.core.scene.scene import Scene
 from roadscribe.core.settings import ASSETS
 from roadscribe.core.video.decode import frames_at
 
-MAX_STILLS = 8
+MAX_STILLS, SPREAD_STILLS = 8, 6
 JPEG_QUALITY = 95
 # The key event's first and last stills lie from one to three seconds from its peak.
 NEAR_SECONDS, FAR_SECONDS = 1.0, 3.0
 SOURCES = {"tracks": "Object tracking", "vision": "Vision model", "user": "The person reporting"}
 
 
-def render_report(scene: Scene) -> Work[str]:
+def render_report(scene: Scene, span: Span | None) -> Work[str]:
     clip, ranked = scene.clip, happenings(scene)
     digest, size = yield from _fingerprint(clip.path)
-    moments, stills = _moments(scene, ranked), []
+    moments, stills = _moments(scene, ranked, span), []
     with closing(frames_at(clip, list(moments))) as frames:
         for frame in frames:
             bgr = cv2.cvtColor(frame.picture, cv2.COLOR_RGB2BGR)
@@ -42,8 +43,8 @@ def render_report(scene: Scene) -> Work[str]:
     return pages.get_template("report.html").render(
         scene=scene,
         happenings=sorted(ranked, key=lambda one: one.event.peak),
-        key=ranked[0] if ranked else None,
-        circumstances=circumstances(scene),
+        # That we saw nothing unusual is no evidence that nothing was, and must not be signed for.
+        circumstances=[fact for fact in circumstances(scene) if fact.key != "calm" or fact.source == "user"],
         stills=stills,
         sources=SOURCES,
         digest=digest,
@@ -65,10 +66,11 @@ def _fingerprint(path: Path) -> Work[tuple[str, int]]:
     return digest.hexdigest(), size
 
 
-def _moments(scene: Scene, ranked: Sequence[Happening]) -> dict[float, str]:
-    """Each still's time and title."""
-    if not ranked:
-        return {round(scene.clip.duration * share, 1): "Overview" for share in (0.1, 0.5, 0.9)}
+def _moments(scene: Scene, ranked: Sequence[Happening], span: Span | None) -> dict[float, str]:
+    """Each still's time and title. Where we found nothing, or the user says where to look, they are evenly spread."""
+    if not ranked or not ranked[0].matters or span not in (None, "event"):
+        start, end = export_span(scene, "whole" if span in (None, "event") else span)
+        return {round(start + (end - start) * (number + 0.5) / SPREAD_STILLS, 1): "" for number in range(SPREAD_STILLS)}
     key = ranked[0].event
     before = key.peak - min(max(key.peak - key.start, NEAR_SECONDS), FAR_SECONDS)
     after = key.peak + min(max(key.end - key.peak, NEAR_SECONDS), FAR_SECONDS)

@@ -19,15 +19,19 @@ Kind = Literal["person", "rider", "face", "vehicle"]
 PLATED = (MOTORS - {"train"}) | {"motorcycle"}
 # Far below what starts a track, since a needless blur costs little and a missing one much.
 MIN_PERSON_CONFIDENCE, MIN_VEHICLE_CONFIDENCE = 0.5, 0.5
-# The larger a box, the more a false one spoils: one over this share of the picture must be this sure.
-LARGE_SHARE, LARGE_CONFIDENCE = 0.15, 0.8
+# The larger a box, the more a false one spoils: one over this share of the picture must be sure.
+LARGE_SHARE, SURE = 0.15, 0.85
 # The part to hide, as shares of the box: left, top, right, bottom.
 FACE_MARGINS = (-0.35, -0.45, 1.35, 1.2)
 PLATE_BAND = (0.0, 0.35, 1.0, 0.97)
-# A head is hidden this many body widths to each side, and this many head heights above the box.
-ASIDE, ABOVE = 0.6, 0.1
+# A head is hidden this many box widths to each side; but a stride widens the box and not the head, so for someone
+# upright it is this share of their height at most.
+ASIDE, UPRIGHT_ASIDE = 0.6, 0.28
+# A box's width over its height, and the share of that height that may be head.
+SQUATNESS, HEAD_SHARES = (0.45, 0.7, 1.6), (0.2, 0.35, 1.0)
 # The detector's box can start below the eyes of a distant person, by up to this many of the detector's own pixels.
-BOX_ERROR = 14
+# The taller the box, the nearer it comes to needing only this share of its height.
+BOX_ERROR, ABOVE = 20, 0.04
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +41,7 @@ class Subject:
     kind: Kind
     box: Box
     strength: float = 1.0
+    sure: bool = True
 
     def hidden(self, clip: Clip) -> Box:
         """The head with room for error, or the band in which a plate can be at any angle."""
@@ -47,11 +52,12 @@ class Subject:
             return left, top, right, clip.height if y2 > 0.97 * clip.height else bottom
         if self.kind == "face":
             return part(self.box, FACE_MARGINS)
-        head = self.head_height
-        middle, reach = (x1 + x2) / 2, max(ASIDE * (x2 - x1), head / 2)
+        width, height, middle = x2 - x1, y2 - y1, (x1 + x2) / 2
+        reach = min(ASIDE * width, UPRIGHT_ASIDE * height) if width < SQUATNESS[1] * height else ASIDE * width
+        reach = max(reach, self.head_height / 2)
         pixel = max(min(clip.width, clip.height) / SHORT_SIDE, max(clip.width, clip.height) / LONG_SIDE)
-        above = ABOVE * head + min(BOX_ERROR * pixel, (y2 - y1) / 4)
-        return middle - reach, y1 - above, middle + reach, y1 + head
+        above = min(max(BOX_ERROR * pixel - ABOVE * height, ABOVE * height), height / 4)
+        return middle - reach, y1 - above, middle + reach, y1 + self.head_height
 
     def radius(self, clip: Clip) -> float:
         """Enough blur to wipe out a face or letters, and little more, so that the event can still be followed."""
@@ -72,7 +78,7 @@ class Subject:
         """The squatter the box, the more of it is head: a bust, or someone who has fallen."""
         width, height = self.box[2] - self.box[0], self.box[3] - self.box[1]
         squatness = 0.5 if self.kind == "rider" else width / max(height, 1)  # A rider's width is the bike's.
-        return height * float(np.interp(squatness, (0.45, 0.7, 1.6), (0.2, 0.35, 1.0)))
+        return height * float(np.interp(squatness, SQUATNESS, HEAD_SHARES))
 
 
 def part(box: Box, shares: Box) -> Box:
@@ -98,17 +104,15 @@ def detected(picture: Picture, clip: Clip, detector: Detector, kept: Sequence[Bo
     boxes = (found.xyxy * clip.width / picture.shape[1]).tolist()
     for (x1, y1, x2, y2), confidence, label in zip(boxes, found.confidence, found.data["class_name"], strict=True):
         box = x1, y1, x2, y2
-        if min(x2 - x1, y2 - y1) < 2 or (
-            area(box) > LARGE_SHARE * clip.width * clip.height and confidence < LARGE_CONFIDENCE
-        ):
+        if min(x2 - x1, y2 - y1) < 2 or (area(box) > LARGE_SHARE * clip.width * clip.height and confidence < SURE):
             continue
         if label == "person" and confidence >= MIN_PERSON_CONFIDENCE:
-            people.append((Subject("person", box), float(confidence)))
+            people.append(Subject("person", box, sure=bool(confidence >= SURE)))
         elif label in PLATED and confidence >= MIN_VEHICLE_CONFIDENCE and not _is_ours(box, label, confidence, clip):
             vehicles.append(Subject("vehicle", box))
     for box in kept:
         people = _without(box, people)
-    return [*(person for person, _ in people), *vehicles]
+    return [*people, *vehicles]
 
 
 def found_faces(
@@ -133,22 +137,14 @@ def _is_ours(box: Box, label: str, confidence: float, clip: Clip) -> bool:
     return spans_bottom(box, clip) and not (confidence > 0.97 and box[3] - box[1] > 0.3 * clip.height)
 
 
-def _without(kept: Box, people: list[tuple[Subject, float]]) -> list[tuple[Subject, float]]:
-    """Drops the one sure box that is this person, and its echoes. A second sure box is someone else."""
+def _without(kept: Box, people: list[Subject]) -> list[Subject]:
+    """Drops the one box that is this person, and its echoes. A second sure box is someone else."""
     # A rider's track holds the bike too, so their own box can be much smaller.
-    inside = [
-        (one, confidence)
-        for one, confidence in people
-        if overlap(one.box, kept) > 0.3 and abs(one.box[1] - kept[1]) < 0.15 * (kept[3] - kept[1])
-    ]
-    if not inside:
+    level = (one for one in people if abs(one.box[1] - kept[1]) < 0.15 * (kept[3] - kept[1]))
+    same = max(level, key=lambda one: overlap(one.box, kept), default=None)
+    if not same or overlap(same.box, kept) < 0.3:
         return people
-    same, _ = max(inside, key=lambda pair: overlap(pair[0].box, kept) * pair[1])
-    return [
-        (one, confidence)
-        for one, confidence in people
-        if overlap(one.box, same.box) < 0.85 and (confidence > LARGE_CONFIDENCE or not _same_head(one, same))
-    ]
+    return [one for one in people if overlap(one.box, same.box) < 0.85 and (one.sure or not _same_head(one, same))]
 
 
 def _same_head(one: Subject, other: Subject) -> bool:

@@ -17,6 +17,10 @@ class Happening:
     facts: tuple[Fact, ...]
 
     @property
+    def matters(self) -> bool:
+        return self.event.severity != "routine" or any(fact.source == "user" for fact in self.facts)
+
+    @property
     def sentences(self) -> list[str]:
         return [untimed(fact) for fact in self.facts]
 

@@ -97,7 +97,7 @@ class StandIns:
         return core.Answer((actor.name or core.UNIDENTIFIED) if actor else core.NOBODY, actor, 0.9, 1.0, "scoring")
 
     def glancing(self, clip, seed):
-        if "unglanced" in clip.path.name:
+        if "unglanced" in str(clip):
             raise core.ModelError("DiffVC is missing.")
         for shot in range(2):
             for step, text in enumerate([*NOISE, f"Shot {shot}, sample {seed}."]):

@@ -2,8 +2,10 @@
 
 import time
 from collections.abc import Generator
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
+
+from PIL import Image
 
 from roadscribe.core import public as core
 from roadscribe.ui.records import Guess
@@ -42,6 +44,12 @@ class FirstLook:
 
     def _failed(self, problem: str) -> None:
         self.guess = Guess(self.guess.seed, problem=problem)
+
+
+def warm_up() -> None:
+    """Load the model before anyone waits for it. If that fails, the panel says why when a clip comes."""
+    with suppress(core.RoadscribeError):
+        list(core.glancing([Image.new("RGB", (64, 48))], 0))
 
 
 def _emerging(clip: core.Clip, seed: int) -> Generator[core.Glimpse | core.Progress, None, None]:

@@ -78,7 +78,8 @@ def analyzing(
         known = yield from pipeline.analyze_clip(known, strategy, models())
     elif strategy != known.grounding:
         known = yield from pipeline.reground(known, strategy, models())
-    return (yield from pipeline.match_people(known, gallery, models())) if gallery else known
+    known = (yield from pipeline.match_people(known, gallery, models())) if gallery else known
+    return (yield from pipeline.describe_named(known, models()))
 
 
 def analyze(source: str | Path | Clip | Scene, grounding: str | None = None, people: People | None = None) -> Scene:

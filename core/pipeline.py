@@ -11,7 +11,7 @@ from roadscribe.core.perception.identity import Gallery, match_faces
 from roadscribe.core.perception.tracking import track_actors
 from roadscribe.core.progress import Progress, T, Work, relay
 from roadscribe.core.scene.account import add_accounts
-from roadscribe.core.scene.actors import Presence
+from roadscribe.core.scene.actors import Presence, by_person
 from roadscribe.core.scene.attributes import view_actor, view_scene
 from roadscribe.core.scene.events import find_events
 from roadscribe.core.scene.facts import View
@@ -55,6 +55,17 @@ def reground(scene: Scene, grounding: Grounding, models: Models) -> Work[Scene]:
 def match_people(scene: Scene, gallery: Gallery, models: Models) -> Work[Scene]:
     actors = yield from match_faces(scene.clip, scene.actors, gallery, models.face_finder, models.face_matcher)
     return replace(scene, models={**scene.models, "face matching": models.face_matcher.name}).with_actors(actors)
+
+
+def describe_named(scene: Scene, models: Models) -> Work[Scene]:
+    """Look at each named actor whose colour neither the pixels nor an earlier look have settled."""
+    actors = {actor.id: actor for actor in scene.actors}
+    for tracks in by_person(actor for actor in scene.actors if actor.name):
+        if not any(track.shade for track in tracks) and scene.clip.path.exists():
+            main = max(tracks, key=lambda track: len(track.track))
+            seen = yield from view_actor(scene.clip, main, models.vision)
+            actors[main.id] = replace(seen, damaged=main.damaged)
+    return scene if tuple(actors.values()) == scene.actors else scene.with_actors(list(actors.values()))
 
 
 def _moments(scene: Scene) -> list[tuple[float, ...]]:

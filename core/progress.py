@@ -30,6 +30,11 @@ def finish(work: Work[T], on_progress: Callable[[Progress], None] | None = None)
         return result
 
 
+def during(work: Work[T], step: Progress) -> Work[T]:
+    """The work, shown as one step of something larger."""
+    return relay(work, lambda _: step)
+
+
 def relay(work: Generator[In, None, T], convert: Callable[[In], Out]) -> Generator[Out, None, T]:
     """`yield from`, with each yielded value converted on the way."""
     with closing(work):

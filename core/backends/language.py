@@ -49,12 +49,14 @@ class TokenTree:
             (branch,), _ = self.grow([(branch, prompt[first : first + PREFILL_CHUNK])])
         return branch
 
-    def grow(self, shoots: Sequence[tuple[Branch, Sequence[int] | Floats]]) -> tuple[list[Branch], Floats]:
-        """Extend each branch by its tokens or embeddings in one pass; give the new branches and their next logits."""
+    def grow(
+        self, shoots: Sequence[tuple[Branch, Sequence[int] | Floats]], last: int = 1
+    ) -> tuple[list[Branch], Floats]:
+        """Extend each branch by its tokens or embeddings in one pass; give them, and their `last` next logits."""
         parts = [new if isinstance(new, np.ndarray) else self._model.embed(new) for _, new in shoots]
         count = sum(map(len, parts))
         visible = np.zeros((count, self._size + count), dtype=np.bool_)
-        branches, positions, wanted, row = [], list[int](), [], 0
+        branches, positions, wanted, row = [], list[int](), list[int](), 0
         for (branch, _), part in zip(shoots, parts, strict=True):
             first, length = self._size + row, len(part)
             visible[row : row + length, list(branch)] = True
@@ -62,6 +64,6 @@ class TokenTree:
             branches.append((*branch, *range(first, first + length)))
             positions += range(len(branch), len(branch) + length)
             row += length
-            wanted.append(row - 1)
+            wanted += range(row - last, row)
         self._size += count
         return branches, self._step(np.concatenate(parts), np.array(positions), visible, np.array(wanted))

@@ -37,6 +37,13 @@ class TreeViewing:
         _, logits = self._tree.grow([(self._seen, [*self._turn(question), *begun])])
         return np.asarray(logits[0])
 
+    def likelihood(self, request: str, reply: str) -> float:
+        """The logarithm of the probability that the reply opens with these words."""
+        tokens = self._vocabulary.encode(self._turns.lead + reply)
+        _, logits = self._tree.grow([(self._seen, [*self._turn(request), *tokens[:-1]])], last=len(tokens))
+        logits = logits - logits.max(axis=1, keepdims=True)
+        return float((logits[range(len(tokens)), tokens] - np.log(np.exp(logits).sum(axis=1))).sum())
+
     def reply(self, request: str, max_tokens: int) -> Generator[str, None, str]:
         branch, pending, tokens, text = self._seen, self._turn(request), list[int](), ""
         for _ in range(max_tokens):

@@ -3,6 +3,7 @@
 import threading
 
 from roadscribe.core import public as core
+from roadscribe.ui.jobs.first_look import warm_up
 from roadscribe.ui.worker import sentence_for
 
 
@@ -21,6 +22,7 @@ class Preparation:
         except Exception as error:
             self.problem = sentence_for(error)
         self.progress = None
+        warm_up()
 
     def _report(self, progress: core.Progress) -> None:
         self.progress = progress

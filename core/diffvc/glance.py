@@ -3,9 +3,9 @@
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
-from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,12 +54,19 @@ class Shot:
     pixels: NDArray[np.float32] = field(repr=False)
 
 
+# So that another sample decodes nothing. Kept only while someone holds the clip, so frames never outlive a visit.
+_kept: WeakKeyDictionary[Clip, tuple[int | None, list[Shot]]] = WeakKeyDictionary()
+
+
 def read_shots(footage: Footage) -> Sequence[Shot]:
     if isinstance(footage, str | Path):
         footage = open_clip(footage)
     if not isinstance(footage, Clip):
         return [Shot(0.0, 0.0, as_pixels(_pictures(footage)))]
-    return _clip_shots(footage, footage.path.stat().st_mtime_ns if footage.path.exists() else None)
+    modified, kept = footage.path.stat().st_mtime_ns if footage.path.exists() else None, _kept.get(footage)
+    if not kept or kept[0] != modified:
+        kept = _kept[footage] = modified, _clip_shots(footage)
+    return kept[1]
 
 
 def glimpses(shots: Sequence[Shot], seed: int, glancer: Glancer) -> Generator[Glimpse, None, None]:
@@ -100,9 +107,8 @@ def _upright_rgb(image: Image.Image) -> Image.Image:
     return image.convert("RGB")
 
 
-@lru_cache(maxsize=2)
-def _clip_shots(clip: Clip, modified: int | None) -> list[Shot]:
-    """Kept, so that another sample decodes nothing. Of very many shots, the longest."""
+def _clip_shots(clip: Clip) -> list[Shot]:
+    """Of very many shots, the longest."""
     if clip.duration > MAX_SCANNED_SECONDS or clip.duration * clip.fps * clip.width * clip.height > MAX_SCANNED_PIXELS:
         return list(_equal_parts(clip))
     splitter, groups = ShotSplitter(), list[list[Frame]]()

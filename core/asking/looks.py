@@ -6,13 +6,12 @@ from contextlib import closing, contextmanager
 from weakref import WeakKeyDictionary
 
 from roadscribe.core.backends.seams import Viewing, VisionModel
-from roadscribe.core.grounding.crops import in_frames, single_out
+from roadscribe.core.grounding.crops import cut_out, in_frames
 from roadscribe.core.grounding.frames import GroundedFrames
-from roadscribe.core.progress import Progress, Work, relay
+from roadscribe.core.progress import Progress, Work, during
 from roadscribe.core.scene.actors import Sighting
 from roadscribe.core.video.clip import Clip
 
-CROP_SIDE = 512
 STAGE = "Looking at the people"
 # A look grows with each question put to it, so all are let go after this many.
 MAX_QUESTIONS = 12
@@ -28,7 +27,7 @@ class Looks:
         new = [one for one in dict.fromkeys(sightings) if one not in self._seen]
         with closing(in_frames(clip, new)) as views:
             for number, (one, picture, box) in enumerate(views):
-                looking = self.vision.look([single_out(picture, box, CROP_SIDE)])
+                looking = self.vision.look([cut_out(picture, box)])
                 self._seen[one] = yield from during(looking, Progress(STAGE, number / len(new)))
         return [self._seen[one] for one in sightings]
 
@@ -37,10 +36,6 @@ class Looks:
             shown = frames()
             self._seen[key] = yield from self.vision.look(shown.pictures, shown.legend)
         return self._seen[key]
-
-
-def during(work: Work[Viewing], step: Progress) -> Work[Viewing]:
-    return relay(work, lambda _: step)
 
 
 # Only the last clip's looks are kept, and only while a scene holds that clip, so they never outlive a visit.

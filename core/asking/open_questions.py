@@ -6,15 +6,15 @@ from contextlib import closing
 from dataclasses import replace
 
 from roadscribe.core.asking.answers import STAGE, Answer, AnswerSoFar
+from roadscribe.core.asking.likeness import best_seen
 from roadscribe.core.asking.looks import Looks
 from roadscribe.core.asking.prompting import identity_frames, telling_times
 from roadscribe.core.asking.prompts import PROMPTS
 from roadscribe.core.asking.wording import mentioned
 from roadscribe.core.backends.seams import Viewing
-from roadscribe.core.grounding.crops import clearest
 from roadscribe.core.grounding.frames import ground
 from roadscribe.core.progress import Work
-from roadscribe.core.scene.actors import PEOPLE, Actor, Presence
+from roadscribe.core.scene.actors import PEOPLE, Actor
 from roadscribe.core.scene.phrases import noun
 from roadscribe.core.scene.scene import Scene
 from roadscribe.core.tone.claims import mentions_in
@@ -57,7 +57,7 @@ def answer_openly(scene: Scene, question: str, looks: Looks) -> Work[Answer]:
         return replace((yield from _checked_reply(viewing, request, given, None)), actor=actor)
     # A small model cannot follow labels, so it is shown the one actor, or else told no names that it could misplace.
     if actor:
-        (sighting,) = clearest(actor, scene.clip, Presence(scene.actors))
+        (sighting,) = best_seen(scene, actor)
         (viewing,) = yield from looks.at_crops(scene.clip, [sighting])
         request = PROMPTS["about_one"].format(question=re.sub(r"@\d+", f"the {_word_for(actor)}", marked))
         return replace((yield from _checked_reply(viewing, request, given, actor)), actor=actor, time=sighting.time)

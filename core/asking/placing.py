@@ -106,8 +106,14 @@ class Placing:
     def _in_order(self, actor: Actor, clue: Clue) -> float:
         leaving = clue.kind == "leaves nth"
         people = sorted(by_person(self._candidates), key=_last_seen if leaving else _first_seen)
+        if leaving:  # A track that ends in mid-picture was lost, not gone.
+            people = [tracks for tracks in people if any(map(self._ends_at_an_edge, tracks))] or people
         index = _index(clue.detail[0], len(people))
         return float(index < len(people) and any(track is actor for track in people[index]))
+
+    def _ends_at_an_edge(self, actor: Actor) -> bool:
+        x1, _, x2, y2 = actor.track[-1].box
+        return min(x1, self._clip.width - x2) < 0.08 * self._clip.width or y2 > 0.98 * self._clip.height
 
     def _in_turn(self, actor: Actor, other: Sequence[Actor], *, after: bool) -> float:
         def wait(tracks: Sequence[Actor]) -> float:

@@ -41,7 +41,8 @@ _ASKS_WHO = (
 )
 _OF_THE_CLIP = re.compile(
     r"\b(?:(?:in|of|during|throughout) (?:the|this) (?:video|clip|scene|shot|picture|image|frame|screen|footage)"
-    r"|of the (?:two|three|four|group)|the whole time|please|here)\b"
+    r"|of the (?:two|three|four|group)"
+    r"|(?:after|while|unlike) (?:the others|everyone else).*|the whole time|please|here)\b"
 )
 _SECONDS = re.compile(
     r"\b(?:at|around|after) (?:about )?(?:(\d+):(\d\d(?:\.\d+)?)|(\d+(?:\.\d+)?) ?(?:s|secs?|seconds?))\b"
@@ -103,6 +104,10 @@ _IDLE = re.compile(
     rf"\b(?:is|are|was|were|does|do|did|the|a|an|who|that|and|there|{_ANYONE}|in view|visible|seen|located|positioned"
     r"|st(?:an|oo)d\w*|sit\w*|seated|walk\w*|mov\w+|go(?:es|ing)?|com\w+|rid(?:es|ing)|cycl(?:es|ing)|just|directly|most"
     r"|closely|right|immediately|to|at|with|by|on|from)\b|[,@\d]"
+)
+_TELLING = re.compile(
+    r"^(?:is|was) (?:the|an?) |\b(?:wear\w*|wore|dressed|in|has|have|with|without|hold\w*|carr\w+|push\w*|cross\w*"
+    r"|cut\w*|overt\w+|crash\w*|colli\w+|wav\w+|smil\w+|point\w*|crouch\w*|kneel\w*|bend\w*|l(?:ying|ies)|run\w*)\b"
 )
 
 
@@ -185,6 +190,10 @@ def _described(text: str, known: Sequence[tuple[Actor, ...]], time: float | None
     # A noun that the tracks have settled, as they have "cyclist" but not "woman", needs no second look.
     rest = re.sub(r"\b(?:pedestrian|cyclist|motorcyclist|rider|vehicle|car|bus|truck|train|tram)\b", "", text)
     idle = not _IDLE.sub("", rest).strip() and (clues or time is not None or not re.search(r"ing\b|[^ia]s\b", rest))
+    # Beside a clue, words such as "takes a turn" would only add the model's noise.
+    idle = idle or (clues and not _TELLING.search(rest))
+    if not kinds and re.match(r"(?:is )?(?:walking|walks|on foot)", text):
+        kinds = frozenset({"pedestrian"})
     text = re.sub(r"(?: (?:who|that|is|and|the))+$", "", text)
     return Wanted("" if idle else text, kinds, tuple(clues), time)
 

@@ -186,7 +186,7 @@ def _edited(scene: "Scene", names: dict[str, str], notes: list[str] | None) -> "
         scene = scene.rename(actor_id, name)
     for note in notes or ():
         scene = scene.add(note)
-    return scene
+    return with_progress(rs.analyzing(scene)) if names else scene  # A look at any who lack a visible trait.
 
 
 def _write(scene: "Scene | str", tone: "Tone", seed: int, writer: str) -> "Caption":

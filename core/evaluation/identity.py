@@ -13,7 +13,7 @@ from roadscribe.core.errors import RoadscribeError, SceneError
 from roadscribe.core.evaluation.identity_cases import Asked, Case, labelled_case, our_labels, shot_case
 from roadscribe.core.evaluation.shares import share
 from roadscribe.core.grounding.strategies import GROUNDINGS, MIN_FACE_AREA, grounding_named
-from roadscribe.core.progress import Progress, T, Work, relay
+from roadscribe.core.progress import Progress, Work, during
 from roadscribe.core.scene.actors import NOBODY, UNIDENTIFIED, area
 from roadscribe.core.scene.phrases import name_pattern
 from roadscribe.core.tone.controls import Tone
@@ -55,13 +55,13 @@ def evaluate_identity(
         raise RoadscribeError(f"{folder} holds no {FILE_NAME}, and none of our test clips.")
     for number, file in enumerate(clips):
         step = Progress(f"Asking about {file.name}", number / len(clips))
-        case = labelled_case((yield from _during(analyzing(file), step)), labels[file.stem])
-        yield from _during(run_case(case, results, with_captions=with_captions), step)
+        case = labelled_case((yield from during(analyzing(file), step)), labels[file.stem])
+        yield from during(run_case(case, results, with_captions=with_captions), step)
     for number, (place, shot) in enumerate(shots):
         step = Progress("Asking about the shots", number / len(shots))
         with tempfile.TemporaryDirectory() as scratch:
-            case = yield from _during(shot_case(place, shot, Path(scratch) / "shot.mp4", models().detector), step)
-            yield from _during(run_case(case, results, with_captions=with_captions), step)
+            case = yield from during(shot_case(place, shot, Path(scratch) / "shot.mp4", models().detector), step)
+            yield from during(run_case(case, results, with_captions=with_captions), step)
     if answers:
         write_document({system: asdict(found) for system, found in results.items()}, answers, RoadscribeError)
     return {system: figures(found) for system, found in results.items()}
@@ -117,7 +117,3 @@ def figures(found: Results) -> dict[str, str]:
         )
         table["captions with another name"] = share(invents_a_name(text, names) for text, names in found.captions)
     return table
-
-
-def _during(work: Work[T], step: Progress) -> Work[T]:
-    return relay(work, lambda _: step)

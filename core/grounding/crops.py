@@ -13,7 +13,7 @@ from roadscribe.core.scene.actors import Actor, Box, Presence, Sighting, area, c
 from roadscribe.core.video.clip import Clip
 from roadscribe.core.video.decode import frames_at
 
-SOURCE_SIDE = 1920
+SOURCE_SIDE, CROP_SIDE = 1920, 512
 SIGHTINGS_COMPARED = 24
 MAX_THUMBNAIL_SIDE = 1024
 
@@ -51,11 +51,24 @@ def in_frames(clip: Clip, sightings: Iterable[Sighting]) -> Generator[tuple[Sigh
                 yield one, frame.picture, (x1, y1, x2, y2)
 
 
-def single_out(picture: Picture, box: Box, side: int, *, margin: float = 0.05, around: float = 0.0) -> Picture:
-    """A square about the box. What lies beyond the margin fades to grey, keeping the share `around` of itself."""
+def cut_out(picture: Picture, box: Box) -> Picture:
+    """The box and little else, enlarged to a size that every model takes."""
+    x, y = 0.12 * (box[2] - box[0]), 0.04 * (box[3] - box[1])
+    top, left = (
+        min(max(0, int(at)), size - 1) for at, size in zip((box[1] - y, box[0] - x), picture.shape, strict=False)
+    )
+    crop = picture[top : max(top, int(box[3] + y)) + 1, left : max(left, int(box[2] + x)) + 1]
+    scale = CROP_SIDE / max(crop.shape[:2])
+    width, height = (max(CROP_SIDE // 8, round(scale * length)) for length in crop.shape[1::-1])
+    how = cv2.INTER_CUBIC if scale > 1 else cv2.INTER_AREA
+    return np.asarray(cv2.resize(crop, (width, height), interpolation=how), dtype=np.uint8)
+
+
+def single_out(picture: Picture, box: Box, side: int) -> Picture:
+    """A square about the box, in which the surroundings are faded."""
     width, height = max(1.0, box[2] - box[0]), max(1.0, box[3] - box[1])
     extent = max(width, height)
-    scale = side / (extent * (1 + 2 * margin))
+    scale = side / (extent * 1.1)
     if scale < 0.5:  # Warping alone would alias.
         small = cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
         picture, zoom = small.astype(np.uint8, copy=False), 1.0
@@ -64,7 +77,7 @@ def single_out(picture: Picture, box: Box, side: int, *, margin: float = 0.05, a
     move = np.array([[zoom, 0, side / 2 - scale * middle(box)], [0, zoom, side / 2 - scale * (box[1] + box[3]) / 2]])
     square = cv2.warpAffine(picture, move, (side, side), flags=cv2.INTER_CUBIC, borderValue=(127, 127, 127))
     left, top = (round(scale * (extent - length) / 2) for length in (width, height))
-    faded = (127 + (square.astype(np.float32) - 127) * around).astype(np.uint8)
+    faded = (127 + (square.astype(np.float32) - 127) * 0.6).astype(np.uint8)
     faded[top : side - top, left : side - left] = square[top : side - top, left : side - left]
     return faded
 
@@ -81,7 +94,7 @@ def thumbnails(clip: Clip, everyone: Sequence[Actor], actors: Sequence[Actor], s
     best = {actor.id: clearest(actor, clip, presence)[0] for actor in actors}
     faced = {best[actor.id] for actor in actors if actor.face_at(best[actor.id].time)}
     pictures = {
-        one: single_out(picture, upper_body(box) if one in faced else box, side, around=0.6)
+        one: single_out(picture, upper_body(box) if one in faced else box, side)
         for one, picture, box in in_frames(clip, best.values())
     }
     return {actor_id: pictures[one] for actor_id, one in best.items()}

@@ -59,4 +59,5 @@ def shade_of(picture: Picture, box: Box) -> str:
 def _shade(hue: float, saturation: float, value: float) -> str:
     if saturation > 0.55 and value > 0.3:
         return next((name for name, (low, high) in HUES.items() if (hue - low) % 360 < high - low), "")
-    return "dark" if value < 0.36 else "light" if value > 0.5 and saturation < 0.3 else ""
+    # A white shirt in shadow can be as dim as 0.3.
+    return "dark" if value < 0.22 else "light" if value > 0.5 and saturation < 0.3 else ""

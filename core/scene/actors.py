@@ -69,8 +69,8 @@ class Actor:
     @property
     def shade(self) -> str | None:
         """The vision model's colour, or else the shade that most samples agree on."""
-        votes = Counter(shade for _, shade in self.clothes if shade)
-        return self.colour or next((shade for shade, count in votes.items() if count > votes.total() / 2), None)
+        votes = Counter(shade for _, shade in self.clothes)
+        return self.colour or next((shade for shade, count in votes.items() if count > votes.total() / 2), "") or None
 
     def box_at(self, seconds: float) -> Box | None:
         """The actor's box, or None when out of view."""

@@ -15,16 +15,16 @@ from PIL import Image
 
 from roadscribe.core import pipeline
 from roadscribe.core.api import models
+from roadscribe.core.asking.likeness import best_seen
 from roadscribe.core.asking.looks import Looks
 from roadscribe.core.asking.prompting import identity_frames, prompted_caption, quietly, uniform_times
 from roadscribe.core.asking.prompts import PROMPTS
 from roadscribe.core.documents import write_document
 from roadscribe.core.errors import ClipError, RoadscribeError
-from roadscribe.core.grounding.crops import clearest
 from roadscribe.core.grounding.strategies import Grounding
 from roadscribe.core.perception.identity import read_gallery
-from roadscribe.core.progress import Progress, Work, relay
-from roadscribe.core.scene.actors import PEOPLE, UNIDENTIFIED, Actor, Presence, middle
+from roadscribe.core.progress import Progress, Work, during
+from roadscribe.core.scene.actors import PEOPLE, UNIDENTIFIED, Actor, middle
 from roadscribe.core.scene.phrases import name_pattern
 from roadscribe.core.scene.scene import Scene
 from roadscribe.core.scene.sheet import prominent
@@ -67,7 +67,7 @@ def build_identity_dataset(
             log.warning("No known face is in %s; `roadscribe analyze --name` saves a scene with names.", file.name)
         step = Progress(f"Writing shots of {file.name}", number / len(files))
         writing = _write_shots(replace(scene, grounding=grounding), folder, questions)
-        written += yield from relay(writing, lambda _, step=step: step)  # type: ignore[misc]
+        written += yield from during(writing, step)
     return written
 
 
@@ -147,8 +147,8 @@ def _frame(scene: Scene, order: int, time: float) -> ShotFrame:
 
 def _describe(shot: Scene, cast: Sequence[Actor]) -> Work[Phrases]:
     """By question type and actor, words such as "wearing a blue shirt". Each is of one person's picture."""
-    presence, phrases = Presence(shot.actors), Phrases()
-    sightings = [clearest(actor, shot.clip, presence)[0] for actor in cast]
+    phrases = Phrases()
+    sightings = [best_seen(shot, actor)[0] for actor in cast]
     for actor, viewing in zip(cast, (yield from Looks(models().vision).at_crops(shot.clip, sightings)), strict=True):
         for kind, request in PROMPTS["describe"].items():
             reply = yield from quietly(viewing, request, MAX_PHRASE_TOKENS)

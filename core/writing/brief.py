@@ -7,13 +7,15 @@ from dataclasses import dataclass, field
 from roadscribe.core.errors import SceneError, ToneError
 from roadscribe.core.scene.facts import MAX_FACT_CHARACTERS
 from roadscribe.core.tone import structure
-from roadscribe.core.tone.controls import Tone
+from roadscribe.core.tone.controls import Tone, band
 from roadscribe.core.writing import script
 
 MAX_FACTS = 100
 # The corpus gives a fact at least this many words of caption.
 WORDS_A_FACT = 7
 MIN_OWN_WORDS = 3
+# How much of a caption a voice can fill without padding, in each band of intensity.
+VOICE_SHARES = (0.2, 0.35, 0.5, 0.55, 0.6)
 
 # A post does not read out the player's clock.
 _CLOCK = re.compile(r"At (\d+):(\d\d)(?!\d| ?[ap]\.?m\b),? ")
@@ -91,10 +93,20 @@ def make_brief(source: Source, tone: Tone) -> Brief:
     # Whoever the user named belongs in the caption, at any informativeness, as far as the length allows.
     needed = dict.fromkeys([facts[0], *(fact for name in names.values() for fact in _first_with(name, facts))])
     wanted = max(wanted, len(needed))
-    kept = [*needed, *(fact for fact in facts if fact not in needed)][: min(wanted, max(1, tone.words // WORDS_A_FACT))]
-    chosen = sorted(kept, key=facts.index)
+    ranked = [*needed, *(fact for fact in facts if fact not in needed)]
+    chosen = sorted(ranked[: _facts_that_fit(ranked, wanted, tone, tone.words - given)], key=facts.index)
     values |= {placeholder: name for name, placeholder in names.items() if any(placeholder in fact for fact in chosen)}
     return Brief(tone, tuple(chosen), wanted, len(facts), values)
+
+
+def _facts_that_fit(facts: Sequence[str], wanted: int, tone: Tone, free_words: int) -> int:
+    """Fewer than wanted if the length is short; up to twice the share if the rest of it would be padding."""
+    strength = max([0.0, *tone.style.values(), *tone.personality.values()])
+    fill = free_words * (1 - VOICE_SHARES[band(strength)])
+    count, most = wanted, min(len(facts), int(2 * tone.informativeness * len(facts) + 0.5))
+    while count < most and structure.count_words(" ".join(facts[:count])) < fill:
+        count += 1
+    return min(count, max(1, tone.words // WORDS_A_FACT))
 
 
 def _first_with(placeholder: str, facts: Sequence[str]) -> list[str]:

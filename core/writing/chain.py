@@ -102,6 +102,8 @@ def _notes(source: Source, brief: Brief) -> Iterator[str]:
             f"Length wins: {tone.words} words hold {len(brief.facts)} of the {brief.wanted} facts that "
             "informativeness asks for."
         )
+    elif len(brief.facts) > brief.wanted:
+        yield f"Length wins: it takes {len(brief.facts)} facts to fill {tone.words} words in this voice."
     crash = any(mention.claim.name in ("crash", "injury") for fact in source.facts for mention in mentions_in(fact))
     if crash and any(tone.personality.get(trait, 0) >= 0.4 for trait in JOKING):
         yield "This may show a collision. A joking tone could hurt the people in it."

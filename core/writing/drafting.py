@@ -26,7 +26,10 @@ PATIENCE, LIMIT = 1.15, 5.0
 TOKENS_A_WORD = 1.5
 # Added to a required word's logit by the time a draft that lacks it reaches its end.
 NUDGE = 4.0
+# Taken from the words with which the model pads: "That is the moment in this clip."
+PADDING_PENALTY = 3.0
 
+_PADDING = " (clip|moment|footage|video)"
 _ENDS_SENTENCE = re.compile(r"""[.!?]["']?$""")
 
 
@@ -84,6 +87,7 @@ class Drafter:
         prose = set(sampling.prose_tokens(vocabulary)) - named
         from_facts = vocabulary.encode(" " + " ".join(self._brief.facts).replace("@", ""))
         self._prose = sampling.allowing([*prose, *from_facts], len(vocabulary.pieces))
+        self._prose[list(set(sampling.tokens_like(_PADDING, vocabulary)) - set(from_facts))] -= PADDING_PENALTY
         if not tone.first_person:
             self._prose[self._first_person] = -np.inf
 

@@ -21,7 +21,7 @@ def test_a_time_of_day_is_kept():
 
 
 @pytest.mark.parametrize(
-    ("informativeness", "words", "count"), [(0, 80, 1), (0.6, 80, 3), (1, 80, 5), (1, 14, 2), (1, 5, 1)]
+    ("informativeness", "words", "count"), [(0, 80, 1), (0.2, 80, 2), (0.6, 21, 3), (1, 80, 5), (1, 14, 2), (1, 5, 1)]
 )
 def test_informativeness_chooses_facts_and_length_wins(informativeness, words, count):
     assert len(make_brief(Source(FACTS), rs.Tone(informativeness=informativeness, words=words)).facts) == count
@@ -55,3 +55,10 @@ def test_named_people_are_told_at_any_informativeness():
     brief = make_brief(Source(facts, ["Ada", "Bo"]), rs.Tone(informativeness=0))
     assert brief.facts == ("A bus stops.", "<name1>, in red, waves.", "<name2>, in blue, sits.")
     assert len(make_brief(Source(facts, ["Ada", "Bo"]), rs.Tone(informativeness=0, words=14)).facts) == 2
+
+
+def test_facts_take_the_room_that_a_voice_would_have_to_pad():
+    source = Source([f"A {colour} van is parked on the left." for colour in ("red", "blue", "green", "white")])
+    assert len(make_brief(source, rs.Tone(words=30)).facts) == 3
+    assert len(make_brief(source, rs.Tone({"witty": 0.9}, words=30)).facts) == 2
+    assert len(make_brief(source, rs.Tone(words=30, informativeness=0.1)).facts) == 1

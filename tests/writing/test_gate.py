@@ -35,6 +35,8 @@ def test_voice_advice_and_figures_of_speech_pass(caption):
         "A child crosses from the left.",
         "We hit a cyclist.",
         "Nobody was hurt.",
+        "No other vehicle is present.",
+        "I shouted at the cyclist.",
         "A cyclist crosses from the right.",
         "A cyclist crosses at night.",
         "A speeding cyclist crosses.",

@@ -34,9 +34,9 @@ class Config(BaseModel):
     steps: int = Field(default=3, ge=1, le=NOISE_LEVELS)
     # Both are below 1 so that sampling leans to likely sentences, as greedy decoding does.
     noise_scale: float = Field(default=0.5, ge=0)
-    temperature: float = Field(default=0.5, gt=0)
+    temperature: float = Field(default=0.35, gt=0)
     # Words fewer than the expected length. Short guesses are right more often.
-    shortening: float = 1.0
+    shortening: float = 0.0
     words: tuple[str, ...] = ("",)
 
     def sentence(self, numbers: Iterable[int]) -> str:

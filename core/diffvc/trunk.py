@@ -8,8 +8,9 @@ from torch.nn.functional import nll_loss, normalize
 
 from roadscribe.core.diffvc.config import END, Config
 
-FEATURE_DROPOUT = 0.5
-REPEAT_PENALTY = 2.0
+# A few thousand videos are soon learnt by heart. Training buries each in noise and in a share of another.
+FEATURE_NOISE, OTHER_VIDEO = 3.0, 0.6
+REPEAT_PENALTY = 3.0
 
 
 class Trunk(nn.Module, ABC):
@@ -18,7 +19,7 @@ class Trunk(nn.Module, ABC):
         self.config = config
         self.feature_mean = nn.Buffer(torch.zeros(config.feature_size))
         self.feature_spread = nn.Buffer(torch.ones(config.feature_size))
-        self.projection = nn.Sequential(nn.Dropout(FEATURE_DROPOUT), nn.Linear(config.feature_size, config.width))
+        self.projection = nn.Linear(config.feature_size, config.width)
         self.video_norm = nn.LayerNorm(config.width)
         self.raw_codes = nn.Parameter(0.1 * torch.randn(len(config.words), config.code_size))
         self.positions = nn.Parameter(0.3 * torch.randn(config.max_words + 1, config.width))
@@ -26,7 +27,7 @@ class Trunk(nn.Module, ABC):
 
     @abstractmethod
     def loss(self, features: Tensor, words: Tensor, known: Tensor) -> Tensor:
-        """`features` is videos, frames, features; `words` is videos, max_words, padded with END; `known` is all captions."""
+        """Videos, frames, features; a caption for each, padded with END; and a stock of other good captions."""
 
     @abstractmethod
     def caption(self, features: Tensor, noise: Tensor) -> Tensor:
@@ -35,6 +36,8 @@ class Trunk(nn.Module, ABC):
     def video_tokens(self, features: Tensor) -> Tensor:
         """One token for the whole shot, then one for each frame."""
         standard = (features - self.feature_mean) / self.feature_spread
+        if self.training:
+            standard = standard + OTHER_VIDEO * standard.roll(1, dims=0) + FEATURE_NOISE * torch.randn_like(standard)
         frames = self.projection(standard * 0 if self.config.variant == "no-video" else standard)
         tokens: Tensor = self.video_norm(torch.cat([frames.mean(dim=1, keepdim=True), frames], dim=1))
         return tokens

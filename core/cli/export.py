@@ -34,6 +34,7 @@ def export(
     keep: Annotated[list[str] | None, Option(metavar="ID|NAME", help="Leave this person's face sharp.")] = None,
     sound: Annotated[bool, Option(help="Keep an MP4's sound.")] = True,
     max_side: Annotated[int | None, Option(help="The picture's longest side (default 1280; 560 in a GIF).")] = None,
+    people: opt.People = None,
     names: opt.Names = None,
     notes: opt.Notes = None,
     role: opt.Role = None,
@@ -57,7 +58,7 @@ def export(
     strategies, named, seconds = [rs.grounding_named(name) for name in grounding or ()], opt.names(names), _span(span)
     if suffixes & {".mp4", ".gif"}:  # Subtitles made with a clip keep time with it.
         seconds = seconds or "event"
-    scene = _edited(_scene(source, start, end, None, detector), named, notes)
+    scene = _edited(_scene(source, start, end, None, detector, people), named, notes)
     scene = scene.with_details(place=place, date=date, role=role)
     if seconds == "event":
         first, last = rs.export_span(scene)
@@ -84,7 +85,7 @@ def rewrite(
 ) -> None:
     """Write a saved caption again from its facts, tone and seed. Fails if it comes out differently."""
     saved = rs.load_caption(record)
-    again = with_progress(rs.captioning(saved, saved.tone, saved.seed))
+    again = rs.rewrite(saved)
     print_json(again.to_dict()) if as_json else print(again.text)
     if again.text != saved.text:
         then, now = saved.models.get("writer"), again.models.get("writer")

@@ -54,7 +54,8 @@ def export_span(scene: Scene, span: Span = "event") -> tuple[float, float]:
 
 def kept_people(scene: Scene, keep: str | Sequence[str]) -> list[Actor]:
     """By id, or by name, which keeps every track that has it."""
-    people, kept = [actor for actor in scene.actors if actor.kind in PEOPLE], {}
+    people = [actor for actor in scene.actors if actor.kind in PEOPLE]
+    kept: dict[str, Actor] = {}
     for asked in [keep] if isinstance(keep, str) else keep:
         word = asked.strip().casefold()
         found = [one for one in people if one.id.casefold() == word]

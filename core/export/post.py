@@ -79,7 +79,8 @@ def _composed(
     source: Generator[tuple[float, list[Picture]], None, None], post: Post, text: str
 ) -> Generator[Frame, None, None]:
     with closing(source):
-        film, showing = None, []
+        film = None
+        showing: list[Picture] = []
         for time, panes in source:
             showing[:] = panes
             film = film or _film(showing, post, text)

@@ -51,7 +51,9 @@ class Search:
         stride = max(1, round(fps / LOOKS_A_SECOND))
         kept_ids = {actor.id for actor in self.kept}
         presence = Presence(actor for actor in self.actors if actor.id not in kept_ids)
-        follower, times, covers = Follower(fps, self.clip.width), [], []
+        follower = Follower(fps, self.clip.width)
+        times: list[float] = []
+        covers: list[Cover] = []
 
         def settle(subjects: list[Subject]) -> None:
             time = times[len(covers)]

@@ -119,9 +119,11 @@ def write(scene: Scene | str, tone: Tone | None = None, seed: int = 0, *, writer
     return caption
 
 
-def captioning(scene: Scene | Caption | str, tone: Tone | None = None, seed: int = 0) -> Work[Caption]:
+def captioning(
+    scene: Scene | Caption | str, tone: Tone | None = None, seed: int = 0, *, writer: str = "auto"
+) -> Work[Caption]:
     tone = tone or Tone()
-    for update in writing(scene, tone, seed):
+    for update in writing(scene, tone, seed, writer=writer):
         if isinstance(update, Caption):
             break
         yield Progress(f"Drafting: {update.stage}", len(update.text.split()) / tone.words)
@@ -131,7 +133,8 @@ def captioning(scene: Scene | Caption | str, tone: Tone | None = None, seed: int
 
 def rewrite(caption: Caption) -> Caption:
     """The caption written again from its own facts, tone and seed. The same writer gives the same words."""
-    return finish(captioning(caption, caption.tone, caption.seed))
+    small = caption.models.get("writer", "").startswith(models().settings.model)
+    return finish(captioning(caption, caption.tone, caption.seed, writer="small" if small else "auto"))
 
 
 def exporting(

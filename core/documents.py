@@ -53,7 +53,7 @@ def read_document(
         raise failure(f"{path.name} is not a Roadscribe {kind}.")
     if fields.get("version") not in range(1, version + 1):
         raise failure(
-            f"{path.name} is a {kind} of version {fields.get('version')}, and this Roadscribe reads up to {version}."
+            f"{path.name} is a {kind} of version {fields.get('version')!r}, and this Roadscribe reads up to {version}."
         )
     try:
         return build(fields)

@@ -190,15 +190,7 @@ def _edited(scene: "Scene", names: dict[str, str], notes: list[str] | None) -> "
 
 
 def _write(scene: "Scene | str", tone: "Tone", seed: int, writer: str) -> "Caption":
-    def stages() -> "rs.Work[Caption]":
-        for update in rs.stream(scene, tone, seed, writer=writer):
-            if isinstance(update, rs.Caption):
-                break
-            yield rs.Progress(f"Drafting: {update.stage}", len(update.text.split()) / tone.words)
-        assert isinstance(update, rs.Caption)
-        return update
-
-    written = with_progress(stages())
+    written = with_progress(rs.captioning(scene, tone, seed, writer=writer))
     for note in written.notes:
         print(note, file=sys.stderr)
     return written

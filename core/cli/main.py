@@ -1,5 +1,6 @@
 """The command's entry point. Commands import the library only when they run, so that --help is instant."""
 
+import io
 import logging
 import sys
 
@@ -36,6 +37,8 @@ app.add_typer(research.evaluate, name="evaluate")
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # Captions hold emoji, which a Windows pipe's code page lacks.
     log = logging.getLogger("roadscribe")
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)

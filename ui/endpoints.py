@@ -8,6 +8,7 @@ from typing import Any
 from urllib.parse import unquote
 
 import gradio as gr
+from gradio.events import api
 from pydantic import TypeAdapter, ValidationError
 
 from roadscribe.core import public as core
@@ -101,7 +102,7 @@ def add_endpoints(page: gr.Blocks, uploads: Uploads, folder: Path, rates: Rates)
     with page:
         for endpoint in (analyze, caption, write, voices):
             # Outside Gradio's queue, MCP calls them directly. They wait in the page's own line.
-            gr.api(endpoint, api_name=endpoint.__name__, queue=False, concurrency_limit=None)
+            api(endpoint, api_name=endpoint.__name__, queue=False, concurrency_limit=None)
 
 
 def _clip(path: Path, start: object, end: object) -> core.Clip:

@@ -69,7 +69,7 @@ def on_gpu(
 @cache
 def _lent() -> Callable[..., Generator[Any, None, None]]:
     """One task for all work, so that `spaces` can reuse one warm process."""
-    import spaces
+    import spaces  # type: ignore[import-untyped]
 
     lent: Callable[..., Generator[Any, None, None]] = spaces.GPU(duration=lambda _, __, seconds: seconds)(_in_fork)
     return lent

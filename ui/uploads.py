@@ -14,7 +14,7 @@ from pathlib import Path
 
 from gradio.route_utils import GradioMultiPartParser
 from gradio.routes import file_upload_statuses
-from gradio_client.utils import strip_invalid_filename_characters
+from gradio_client.utils import strip_invalid_filename_characters  # type: ignore[import-untyped]
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
 from starlette.exceptions import HTTPException
@@ -124,5 +124,5 @@ class Uploads:
 
 
 def _name_of(file: UploadFile) -> str:
-    name = strip_invalid_filename_characters(Path(file.filename or "").name)
+    name: str = strip_invalid_filename_characters(Path(file.filename or "").name)
     return name if name.strip(".") else "clip"

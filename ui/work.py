@@ -17,8 +17,8 @@ from roadscribe.ui.turns import Turns
 BUILT_IN = "street"
 OVERLAY_SIDE, SIDE_BY_SIDE_SIDE = 960, 720
 SAME_LENGTH_SECONDS = 0.1
-# Parsed, a scene takes many times its size. A crowded street makes about 1 MB a minute.
-SCENE_MEGABYTES_A_MINUTE = 5
+# Parsed, a scene takes many times its size.
+SCENE_MEGABYTES_A_MINUTE, SCENE_ENTRIES_A_MINUTE = 5, 1500
 
 # Wrap any work that decodes a whole clip at full size.
 in_turn = Turns().taken
@@ -103,10 +103,14 @@ def zipped(batch: core.Batch, files: Files) -> Path:
 
 def read_scene(path: Path) -> core.Scene:
     """A visitor's scene file. Of the clip path in it, only the name is kept, to be compared and never opened."""
-    limit = SCENE_MEGABYTES_A_MINUTE * core.load_settings().max_minutes
+    minutes = core.load_settings().max_minutes
+    limit, most = SCENE_MEGABYTES_A_MINUTE * minutes, round(SCENE_ENTRIES_A_MINUTE * minutes)
     if path.stat().st_size > limit * MEGABYTE:
         raise core.SceneError(f"{path.name} is larger than a scene can be here ({limit:g} MB).")
-    return portable(core.load_scene(path))
+    scene = core.load_scene(path)
+    if len(scene.actors) + len(scene.events) + len(scene.facts) + len(scene.views) > most:
+        raise core.SceneError(f"{path.name} has over {most:,} actors, events and facts, which is the limit here.")
+    return portable(scene)
 
 
 def portable(scene: core.Scene) -> core.Scene:

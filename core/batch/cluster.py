@@ -5,6 +5,7 @@ import pickle
 import socket
 from collections.abc import Generator, Sequence
 from contextlib import ExitStack
+from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -41,13 +42,13 @@ def outcomes_on_ray(address: str, tasks: Sequence[Task], stages: Stages) -> Gene
         dataset = ray.data.from_items(rows, override_num_blocks=len(rows))
         dataset.context.max_errored_blocks = -1
         dataset.context.enable_progress_bars = False
-        resources = ray.cluster_resources()
+        nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]  # type: ignore[no-untyped-call]
+        roomiest = max(node.get("memory", 0) for node in nodes)
         reviewed = dataset.map(
-            _review,
-            fn_args=(stages,),
+            partial(_review, stages=stages),
             num_cpus=1,
-            num_gpus=min(resources.get("GPU", 0), 1),
-            memory=min(WORKER_BYTES, resources["memory"] / len(ray.nodes())),
+            num_gpus=int(any(node.get("GPU") for node in nodes)),
+            memory=min(WORKER_BYTES, roomiest),
             max_retries=RETRIES,
             runtime_env={"env_vars": _shared_settings()},
         )

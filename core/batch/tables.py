@@ -75,5 +75,5 @@ def _index(batch: Batch, link_clips: bool) -> str:
 
 @cache
 def _template() -> jinja2.Template:
-    source = (ASSETS / "batch" / INDEX).read_text(encoding="utf-8")
-    return jinja2.Template(source, autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    loader = jinja2.FileSystemLoader(ASSETS / "batch")
+    return jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True).get_template(INDEX)

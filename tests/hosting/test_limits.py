@@ -1,5 +1,7 @@
 import threading
 import time
+import tracemalloc
+from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 from zipfile import ZipFile
@@ -119,6 +121,21 @@ def test_a_scene_file_past_the_limit_is_not_parsed(tmp_path, monkeypatch):
     (path := tmp_path / "scene.json").write_bytes(bytes(16 * MEGABYTE))
     with pytest.raises(core.SceneError, match=r"\(15 MB\)"):
         work.read_scene(path)
+
+
+def test_a_scene_takes_memory_for_its_size_and_not_for_events_times_sightings(made_scene, tmp_path, monkeypatch):
+    monkeypatch.setenv("ROADSCRIBE_PUBLIC", "1")
+    cyclist = made_scene.actors[0]
+    scene = made_scene.with_actors([replace(cyclist, track=cyclist.track * 100), *made_scene.actors[1:]])
+    tracemalloc.start()
+    try:
+        loaded = work.read_scene(replace(scene, events=scene.events[:1] * 300).save(tmp_path / "scene.json"))
+        assert tracemalloc.get_traced_memory()[1] < 10 * MEGABYTE
+    finally:
+        tracemalloc.stop()
+    assert loaded.events[-1].actor == scene.actors[0]
+    with pytest.raises(core.SceneError, match="over 4,500 actors, events and facts"):
+        work.read_scene(replace(made_scene, events=made_scene.events * 2500).save(tmp_path / "scene.json"))
 
 
 def test_several_clips_outlast_a_change_of_clip_and_download_without_the_servers_paths(

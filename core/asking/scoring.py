@@ -21,8 +21,9 @@ from roadscribe.core.tone.claims import mentions_in
 
 # Someone under this share of the tallest one's height is part of the background, and a briefer track is a flicker.
 MIN_HEIGHT_SHARE, MIN_SECONDS = 0.2, 0.55
-# The log-odds of "yes" below which even the likeliest is no fit.
-FITS_FROM = 0.2
+# The log-odds of "yes" below which even the likeliest is no fit. Whoever describes someone at length has
+# probably seen them, while the model doubts every detail.
+FITS_FROM, LONG_FITS_FROM, LONG_WORDS = 0.05, -0.5, 6
 # A wrong name is worse than none, so a name must be this many times likelier than any stranger.
 NAME_MARGIN = 1.3
 MIN_RIVAL, MIN_FIT = 0.05, 0.02
@@ -67,7 +68,8 @@ def _scores(scene: Scene, wanted: Wanted, looks: Looks, among: Sequence[Actor] |
     scores, sureness = {actor.id: 1.0 for actor in candidates}, 1.0
     if wanted.looks and candidates:
         seen = yield from likeness(looks, scene, candidates, wanted.looks, time)
-        sureness = 1 / (1 + exp(2 * (FITS_FROM - seen.fits)))
+        least = LONG_FITS_FROM if len(wanted.looks.split()) >= LONG_WORDS else FITS_FROM
+        sureness = 1 / (1 + exp(2 * (least - seen.fits)))
         if sureness < 0.5 and not among and (seen.fits < -1 or not (wanted.clues or time is not None)):
             return {}, 1 - sureness
         scores = {actor_id: exp(value - max(seen.evidence.values())) for actor_id, value in seen.evidence.items()}

@@ -29,7 +29,7 @@ class SFace:
 
 class Dino:
     suggest_from = 0.6
-    name_from = None
+    name_from = 0.91  # From `roadscribe evaluate faces`; see docs/people.md.
     _SIDE = 112
 
     def __init__(self, name: str, folder: Path) -> None:

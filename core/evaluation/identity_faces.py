@@ -9,7 +9,7 @@ import numpy as np
 from roadscribe.core.backends.seams import FaceFinder, FaceMatcher
 from roadscribe.core.errors import RoadscribeError, SceneError
 from roadscribe.core.evaluation.shares import share
-from roadscribe.core.perception.identity import MAX_SUGGESTIONS, Gallery, likenesses, sure_name
+from roadscribe.core.perception.identity import Gallery, likenesses, suggested, sure_name
 from roadscribe.core.perception.photos import face_in, photos_by_name
 from roadscribe.core.progress import Progress, Work
 
@@ -72,7 +72,7 @@ def _trials(faces: Gallery, people: Sequence[str], chance: random.Random) -> Ite
 
 def _figures(trials: Sequence[Trial], name_from: float | None, suggest_from: float) -> dict[str, str]:
     def offered(alike: Mapping[str, float]) -> list[str]:
-        return [name for name in alike if alike[name] >= suggest_from][:MAX_SUGGESTIONS]
+        return suggested(alike, suggest_from)
 
     known, strangers = [trial for trial in trials if trial[0]], [alike for who, alike in trials if not who]
     wrongly = sum(sure_name(alike, name_from) is not None for alike in strangers)

@@ -26,6 +26,8 @@ MAX_SUGGESTIONS = 3
 MIN_FACE_AREA_TO_NAME = 32 * 40
 # A name is set only this far ahead of the next likeliest.
 LEAD = 0.03
+# A name this far behind the likeliest is not worth a click.
+MAX_LAG = 0.08
 STAGE = "Matching faces"
 
 
@@ -59,7 +61,7 @@ def match_faces(
         if name and name not in elsewhere and pixels >= MIN_FACE_AREA_TO_NAME:
             matched[actor_id] = replace(actor, name=name, suggestions=())
         else:
-            likely = [one for one in alike if alike[one] >= matcher.suggest_from and one not in elsewhere]
+            likely = suggested({one: alike[one] for one in alike if one not in elsewhere}, matcher.suggest_from)
             earlier = [one for one in actor.suggestions if one not in gallery]
             matched[actor_id] = replace(actor, suggestions=tuple(likely + earlier)[:MAX_SUGGESTIONS])
     return tuple(matched.values())
@@ -74,6 +76,11 @@ def likenesses(faces: Vectors, gallery: Gallery) -> dict[str, float]:
 def sure_name(alike: Mapping[str, float], name_from: float | None) -> str | None:
     best, second, *_ = *alike.values(), -1.0
     return next(iter(alike)) if name_from is not None and best >= name_from and best - second >= LEAD else None
+
+
+def suggested(alike: Mapping[str, float], suggest_from: float) -> list[str]:
+    least = max(suggest_from, max(alike.values(), default=0) - MAX_LAG)
+    return [name for name in alike if alike[name] >= least][:MAX_SUGGESTIONS]
 
 
 def _clearest(actor: Actor) -> list[Sighting]:

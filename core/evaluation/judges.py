@@ -63,9 +63,10 @@ class EntailmentJudge:
     def __init__(self, name: str) -> None:
         from transformers import pipeline
 
-        from roadscribe.core.backends.torch_models import best_device
+        from roadscribe.core.backends.torch_models import best_device, fast_dtype
 
-        classify: Any = pipeline("text-classification", model=str(fetch(name)), top_k=None, device=best_device())
+        device, folder = best_device(), str(fetch(name))
+        classify: Any = pipeline("text-classification", folder, top_k=None, device=device, dtype=fast_dtype(device))
 
         @cache
         def odds(text: str, claim: str) -> dict[str, float]:

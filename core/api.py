@@ -57,7 +57,7 @@ def backends() -> Backends:
 
 def preparing() -> Work[dict[str, str]]:
     """Fetch, convert and load the models that every caption needs; returns each role's model."""
-    roles, names = ("detector", "face_finder", "vision", "writer"), {}
+    roles, names = ("detector", "face_finder", "vision", "writer", "first_look"), {}
     for number, role in enumerate(roles):
         yield Progress(f"Loading the {role.replace('_', ' ')} model", number / len(roles))
         names[role.replace("_", " ")] = getattr(models(), role).name

@@ -57,10 +57,15 @@ def backends() -> Backends:
 
 def preparing() -> Work[dict[str, str]]:
     """Fetch, convert and load the models that every caption needs; returns each role's model."""
-    roles, names = ("detector", "face_finder", "vision", "writer", "first_look"), {}
+    roles, names = ("detector", "face_finder", "vision", "writer"), {}
     for number, role in enumerate(roles):
         yield Progress(f"Loading the {role.replace('_', ' ')} model", number / len(roles))
         names[role.replace("_", " ")] = getattr(models(), role).name
+    yield Progress("Loading the first look model", 1.0)
+    try:
+        names["first look"] = models().first_look.name
+    except ModelError as error:  # No caption needs it.
+        names["first look"] = f"none: {error}"
     if models().settings.zero_gpu and models().backends().large_writer:
         with suppress(ModelError):  # The small writer still works, and the log says why.
             models().writer_for("large")

@@ -12,6 +12,7 @@ from roadscribe.core.scene.movement import movement_of, place_of
 from roadscribe.core.video.clip import Clip
 
 MAX_LATER_EVENTS = 3
+APART_SECONDS, SURE_EVENT = 10, 0.5
 MAX_PORTRAITS = 2
 # Only a track this sure and this large is said to be in view.
 SURE_CONFIDENCE, SURE_SHARE = 0.9, 0.002
@@ -36,8 +37,7 @@ def compose(seen: Observations) -> list[Fact]:
     view = min(seen.views, key=lambda view: abs(view.times[-1] - lead.peak)) if lead else seen.views[0]
     if not view.is_road:
         return list(_off_road(seen, view))
-    later = [event for event in seen.events if event is not lead and (not lead or event.severity != "routine")]
-    later = later[:MAX_LATER_EVENTS]
+    later = [event for event in seen.events if not lead or _worth_adding(event, lead)][:MAX_LATER_EVENTS]
     told = {actor.id for event in (lead, *later) if event for actor in (event.actor, event.other) if actor}
     # A name stands in one fact only: that of its first event, or else its portrait.
     introduced, happenings = _names_in(lead), []
@@ -47,12 +47,13 @@ def compose(seen: Observations) -> list[Fact]:
     featured = [actor for actor in _named(seen.actors) if actor.name not in introduced]
     featured += [actor for actor in seen.actors if actor.colour and not (lead or actor.name or actor.id in told)]
     portraits = [_portrait(actor, seen, on_road=True) for actor in featured]
-    others = _crowd(seen, view, leave_out=told | {a.id for a in featured} | {a.id for a in seen.actors if a.name})
+    spoken_of = told | {a.id for a in featured} | {a.id for a in seen.actors if a.name}
+    others = _crowd(seen, view, leave_out=spoken_of | _doubles(lead, seen.actors))
     conditions = [
         _from_view(view, topic, CONDITIONS[said]) for topic in ("light", "weather") if (said := view.says(topic))
     ]
     if not lead:
-        return [_calm(view), *portraits, *happenings, *others, *conditions]
+        return [_calm(view, vouched=not seen.events), *portraits, *happenings, *others, *conditions]
     place = [_from_view(view, "place", f"The setting is {PLACES[said]}.")] if (said := view.says("place")) else []
     return [*_lead(lead, seen.camera), *portraits, *place, *conditions, *happenings, *others]
 
@@ -102,10 +103,26 @@ def _lead(event: Event, camera: Camera) -> Iterator[Fact]:
         yield Fact(f"damage {event.actor.id}", text, "vision", event.confidence, event.end)
 
 
-def _calm(view: View) -> Fact:
-    place = PLACES.get(view.says("place") or "", "a road")
-    clause = f"we travel along {place}" if view.travelling else f"the camera watches {place}"
-    return Fact("calm", phrases.sentence(f"{clause}, and nothing unusual happens"), "tracks", 0.8, view.times[0])
+def _worth_adding(event: Event, lead: Event) -> bool:
+    """Around the key event, parked and passing traffic gives many a weak alarm."""
+    stands_alone = abs(event.peak - lead.peak) > APART_SECONDS or event.confidence >= SURE_EVENT
+    return event is not lead and event.severity != "routine" and stands_alone
+
+
+def _doubles(lead: Event | None, actors: Sequence[Actor]) -> set[str]:
+    """People never seen beside the key person, who may be the same one after a break in the track."""
+    key = lead.actor if lead else None
+    if not key or key.kind not in PEOPLE:
+        return set()
+    return {a.id for a in actors if a.kind in PEOPLE and (a.end <= key.start or a.start >= key.end)}
+
+
+def _calm(view: View, *, vouched: bool) -> Fact:
+    """Most incidents that we miss leave a routine event, so only a clip without any is called uneventful."""
+    place = PLACES.get(view.says("place") or "")
+    clause = f"we travel along {place or 'a road'}" if view.travelling else f"the camera watches {place or 'traffic'}"
+    text = phrases.sentence(clause + ", and nothing unusual happens" * vouched)
+    return Fact("calm", text, "tracks", 0.8, view.times[0])
 
 
 def _off_road(seen: Observations, view: View) -> Iterator[Fact]:

@@ -30,6 +30,16 @@ def test_the_sheet_reads_like_a_witness(made_scene):
     ]
 
 
+def test_calm_is_not_vouched_for_when_someone_came_near(made_scene):
+    near = replace(made_scene.events[0], severity="routine")
+    assert texts(replace(made_scene, events=(near,)).recomposed())[0] == "We travel along a town street."
+
+
+def test_a_weak_alarm_beside_the_key_event_is_no_fact(made_scene):
+    lead, other = made_scene.events
+    assert "cuts in" not in str(texts(replace(made_scene, events=(lead, replace(other, confidence=0.3))).recomposed()))
+
+
 def test_a_calm_clip_still_gets_a_description(made_scene):
     assert texts(replace(made_scene, events=()).recomposed()) == [
         "We travel along a town street, and nothing unusual happens.",

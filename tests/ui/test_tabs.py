@@ -113,7 +113,7 @@ def test_each_export_downloads_and_parses(page, caption, download, video):
         for choice in choices:
             (button := page.locator("#export").get_by_role("button", name=choice, exact=True)).click()
             expect(button).to_have_attribute("aria-pressed", "true")
-        expect(stale).to_have_count(bool(choices))
+        expect(stale).to_have_count(1 if choices else 0)
         page.get_by_role("button", name="Make the clip").click()
         expect(stale).to_have_count(0)
         return pictures_in(download(f"Download {suffix}", "link"))

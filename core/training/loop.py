@@ -67,7 +67,7 @@ def train_lora(
     run = {**asdict(recipe), "examples": len(examples), "steps": len(updates)}
     if checkpoint.exists():
         state = torch.load(checkpoint, map_location=accelerator.device)
-        if {"batch": 1} | state["run"] != run:
+        if state["run"] != run:
             raise RoadscribeError(f"{out} holds a run with other records or settings; choose another folder.")
         set_peft_model_state_dict(model, state["adapter"])
         optimizer.load_state_dict(state["optimizer"])

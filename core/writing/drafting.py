@@ -18,7 +18,7 @@ from roadscribe.core.writing.brief import Brief
 from roadscribe.core.writing.requirements import Requirements
 
 CANDIDATES = 4
-TEMPERATURE = 0.7
+TEMPERATURE = 0.6
 # A sentence that fails this often is blamed on the one before it.
 TRIES_A_SENTENCE = 3
 # Steps allowed, in multiples of one clean draft's: once some candidate is acceptable, and at most.
@@ -29,7 +29,7 @@ NUDGE = 4.0
 # Taken from the words with which the model pads: "That is the moment in this clip."
 PADDING_PENALTY = 3.0
 
-_PADDING = " (clip|moment|footage|video)"
+_PADDING = " (That|clip|moment|footage|video|story)"
 _ENDS_SENTENCE = re.compile(r"""[.!?]["']?$""")
 
 

@@ -30,6 +30,13 @@ _HEDGE = re.compile(
     r"|appears? to|apparent(ly)?|whether|if|suspected|unconfirmed|uncertain|unclear|nearly|almost)\b|\?",
     re.IGNORECASE,
 )
+_OWN_DEED = re.compile(r"\b(?:I|we) (?:had to (\w+)|(?:just |also |then )?(\w+[^e\s]ed))\b", re.IGNORECASE)
+# Seeing, thinking and going on change nothing that happened.
+_HARMLESS_DEED = re.compile(
+    "aged|deduc|end|expect|film|follow|hop|laugh|liv|look|lov|motor|need|notic|observ|order|play|record|reduc|retreat"
+    "|sail|say|see|serv|shar|spot|suppos|wait|want|wast|watch|wish|wonder",
+    re.IGNORECASE,
+)
 # What an emoji depicts, where its name does not say so in the word lists' terms.
 _DEPICTS = {"skull": "dead", "coffin": "dead", "headstone": "dead", "bandage": "injury", "blood": "injury"}
 _DEPICTS |= {"biking": "cyclist", "walking": "pedestrian", "minibus": "van", "moon": "at night", "snowflake": "snow"}
@@ -68,6 +75,7 @@ class FactGate:
             for mention in mentions_in(literal)
             if not self._allows(mention) and (not advice or mention.claim.group in ("users", "harm"))
         ]
+        invented += [deed[0] for deed in _OWN_DEED.finditer(literal) if not self._allows_deed(deed[1] or deed[2])]
         yield from (f"{words!r} is not in the facts" for words in invented)
         if "crash" in self._claims and not self._crash_is_certain and _states_crash(sentence):
             yield "the collision is only possible"
@@ -94,6 +102,11 @@ class FactGate:
     def _plain(self, text: str) -> str:
         text = text.replace("’", "'")
         return proper_names.without_fiction(text) if self._allow_fiction else text
+
+    def _allows_deed(self, verb: str) -> bool:
+        """Listed claims have their own check."""
+        stated = any(word.startswith(verb.lower().removesuffix("ed")[:4]) for word in self._words)
+        return stated or bool(_HARMLESS_DEED.match(verb) or mentions_in(f"we {verb}"))
 
     def _allows(self, mention: Mention) -> bool:
         claim = mention.claim

@@ -40,15 +40,25 @@ def unknown_names(text: str, known: set[str]) -> Iterator[str]:
 @cache
 def ordinary_words() -> frozenset[str]:
     """Every word of the corpus, which holds no real name, place or date."""
+    text = _corpus_text()
+    spelt_out = " ".join(map(spell_out, structure.hashtags(text)))
+    return frozenset(words_of(without_fiction(re.sub(r"#\w+", "", text))) | words_of(without_fiction(spelt_out)))
+
+
+@cache
+def usual_hashtags() -> frozenset[str]:
+    return frozenset(structure.hashtags(_corpus_text()))
+
+
+@cache
+def _corpus_text() -> str:
     drafts = {
         draft
         for sheet in read_sheets()
         for record in sheet.records
         for draft in (record.style_draft, record.personality_draft)
     }
-    text = " ".join(drafts)
-    spelt_out = " ".join(map(spell_out, structure.hashtags(text)))
-    return frozenset(words_of(without_fiction(re.sub(r"#\w+", "", text))) | words_of(without_fiction(spelt_out)))
+    return " ".join(drafts)
 
 
 def spell_out(hashtag: str) -> str:

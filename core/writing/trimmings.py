@@ -9,12 +9,14 @@ from roadscribe.core.backends.language import Branch, Floats, TokenTree
 from roadscribe.core.backends.text import Vocabulary
 from roadscribe.core.tone import structure
 from roadscribe.core.writing import sampling, script
+from roadscribe.core.writing.proper_names import spell_out, usual_hashtags
 from roadscribe.core.writing.requirements import Requirements
 
 MAX_HASHTAGS, MAX_EMOJIS = 3, 2
-HASHTAG_SAMPLES, EMOJI_SAMPLES = 5, 3
+HASHTAG_SAMPLES, EMOJI_SAMPLES = 9, 3
 MAX_TOKENS = 8
-TEMPERATURE = 1.0
+# Hashtags should differ from one another; for an emoji, the likeliest fits best.
+TEMPERATURES = {script.HASHTAG_LEAD: 1.0, script.EMOJI_LEAD: 0.5}
 # Used only when the gate refuses all that the model offers. They state nothing.
 NEUTRAL_HASHTAGS = ("#CaughtOnCamera", "#WatchThis")
 NEUTRAL_EMOJI = "🎥"
@@ -49,7 +51,11 @@ def pick(lines: Sequence[str], requirements: Requirements) -> Trimmings:
     def allowed(text: str) -> bool:
         return not requirements.gate.faults(text)
 
-    offered = {line.lower(): line for line in lines if len(line) > 3 and line.startswith("#") and allowed(line)}
+    tags = [line for line in lines if len(line) > 3 and line.startswith("#") and allowed(line)]
+    # A coined hashtag is often nonsense, and two that open with one word say the same.
+    offered: dict[str, str] = {}
+    for tag in sorted(tags, key=lambda tag: tag not in usual_hashtags()):
+        offered.setdefault(spell_out(tag).lower().partition(" ")[0], tag)
     hashtags = [*offered.values(), *NEUTRAL_HASHTAGS][
         : max(min(len(offered), MAX_HASHTAGS), requirements.brief.planned_hashtags)
     ]
@@ -74,7 +80,8 @@ def _sample_lines(
             break
         branches, logits = tree.grow(list(shoots.values()))
         for number, branch, row in zip(list(shoots), branches, logits, strict=True):
-            token, log_probability = sampling.draw(row, starts[number][1], TEMPERATURE, random)
+            lead, bias = starts[number]
+            token, log_probability = sampling.draw(row, bias, TEMPERATURES[lead], random)
             written[number].append((token, log_probability))
             shoots[number] = branch, [token]
             if token == line_end:

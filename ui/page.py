@@ -40,8 +40,8 @@ def build_page(visitors: Visitors, preparation: Preparation, settings: core.Sett
                     grounding = player.build(wiring)
                 first_look.build(wiring)
                 timeline.build(wiring)
-                with gr.Column(elem_id="source", elem_classes="card"):
-                    source.build(wiring, settings)
+            with gr.Column(elem_id="source", elem_classes="card"):
+                source.build(wiring, settings)
             with gr.Column(elem_id="voice", elem_classes="card"):
                 voice.build(wiring)
                 backends.build_writers(wiring, settings)

@@ -22,6 +22,8 @@ MAX_CROPS, MAX_CROPS_AN_ACTOR = 24, 3
 # A track gets another crop for each stretch of this length.
 SECONDS_A_CROP = 1.5
 CROPS_CONFIRMED = 3
+# In log-odds, how far a model leans to "yes" about what others in the clip have.
+YES_BIAS = 0.5
 
 
 @runtime_checkable
@@ -87,4 +89,4 @@ def _odds_of_yes(viewing: Viewing, checks: Sequence[Check]) -> float:
         for c in checks
     ]
     least = min(max(min(shares), 1e-3), 1 - 1e-3)
-    return log(least / (1 - least))
+    return log(least / (1 - least)) + YES_BIAS * any(check.negated for check in checks)

@@ -5,7 +5,7 @@ from math import exp, hypot, log
 from statistics import fmean
 
 from roadscribe.core.asking.wording import RANKS, Clue
-from roadscribe.core.scene.actors import Actor, Box, by_person, middle, spread
+from roadscribe.core.scene.actors import Actor, Box, Presence, by_person, middle, spread
 from roadscribe.core.scene.movement import MIN_ACROSS, MIN_GROWTH, movement_of
 from roadscribe.core.video.clip import Clip
 
@@ -17,6 +17,7 @@ TOLERANCE = 0.06
 class Placing:
     def __init__(self, clip: Clip, candidates: Sequence[Actor], time: float | None) -> None:
         self._clip, self._candidates, self._time = clip, candidates, time
+        self._presence = Presence(candidates)
 
     def fit(self, actor: Actor, clue: Clue, others: Sequence[Sequence[Actor]] = ()) -> float:
         """`others` holds the tracks of each person that the clue relates to."""
@@ -39,7 +40,7 @@ class Placing:
     def _placed(self, actor: Actor, clue: Clue, time: float) -> float:
         if not (box := actor.box_at(time)):
             return 0.0
-        boxes = [other for candidate in self._candidates if (other := candidate.box_at(time))]
+        boxes = [other for _, other in self._presence.at(time)]
         width, height = self._clip.width, self._clip.height
         sign = -1 if "left" in clue.detail else 1
         if clue.kind == "nth from":

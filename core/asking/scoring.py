@@ -27,6 +27,7 @@ FITS_FROM, LONG_FITS_FROM, LONG_WORDS = 0.05, -0.5, 6
 # A wrong name is worse than none, so a name must be this many times likelier than any stranger.
 NAME_MARGIN = 1.3
 MIN_RIVAL, MIN_FIT = 0.05, 0.02
+MAX_CANDIDATES = 500
 # No model is asked when the tracks find nobody; they miss some road users.
 TRACKS_CONFIDENCE = 0.7
 
@@ -93,7 +94,9 @@ def _candidates(scene: Scene, wanted: Wanted, time: float | None, among: Sequenc
     least_height = MIN_HEIGHT_SHARE * max(heights.values(), default=0)
     least_seconds = min(MIN_SECONDS, max(map(_seconds, scene.actors), default=0) / 2)
     kept = (a for a in fitting if a.name or (heights[a.id] >= least_height and _seconds(a) >= least_seconds))
-    return sorted(kept, key=lambda actor: -fmean(area(one.box) for one in actor.track) * _seconds(actor))
+    return sorted(kept, key=lambda actor: -fmean(area(one.box) for one in actor.track) * _seconds(actor))[
+        :MAX_CANDIDATES
+    ]
 
 
 def _from_events(scene: Scene, wanted: Wanted) -> dict[str, float] | None:

@@ -103,7 +103,7 @@ _CLUES = (
 _IDLE = re.compile(
     rf"\b(?:is|are|was|were|does|do|did|the|a|an|who|that|and|there|{_ANYONE}|in view|visible|seen|located|positioned"
     r"|st(?:an|oo)d\w*|sit\w*|seated|walk\w*|mov\w+|go(?:es|ing)?|com\w+|rid(?:es|ing)|cycl(?:es|ing)|just|directly|most"
-    r"|closely|right|immediately|to|at|with|by|on|from)\b|[,@\d]"
+    r"|this|he|she|they|it|closely|right|immediately|to|at|with|by|on|from)\b|[,@\d]"
 )
 _TELLING = re.compile(
     r"^(?:is|was) (?:the|an?) |\b(?:wear\w*|wore|dressed|in|has|have|with|without|hold\w*|carr\w+|push\w*|cross\w*"
@@ -201,7 +201,8 @@ def _described(text: str, known: Sequence[tuple[Actor, ...]], time: float | None
 def _take_relation(text: str, known: Sequence[tuple[Actor, ...]], time: float | None) -> tuple[str, Clue | None]:
     for kind, words in _RELATIONS.items():
         for match in re.finditer(rf"\b(?:{words}) (?=(.+))", text):
-            parts = match[1].split(" and ", 1) if kind == "between" else [match[1]]
+            one_of = re.sub(r"\btwo (\w*)men\b", r"\1man", match[1])
+            parts = re.sub(r"\btwo (\w+?)s?\b", r"\1", one_of).split(" and ", 1) if kind == "between" else [match[1]]
             if all(part.startswith("@") or _SUBJECT.match(part) for part in parts):
                 others = (_described("is " + re.sub(r"^(@\d+).*", r"\1", part), known, time) for part in parts)
                 return text[: match.start()].strip(), Clue(kind, others=tuple(others))

@@ -94,11 +94,12 @@ class Scene(Observations):
     def correct(self, key: str, text: str) -> "Scene":
         """Put the user's sentence in place of the fact with this key."""
         corrected = replace(self._fact(key), text=_checked_fact(text), source="user", confidence=1.0)
-        return replace(self, facts=tuple(corrected if fact.key == key else fact for fact in self.facts))
+        return replace(self, facts=tuple(corrected if fact.key == key else fact for fact in self.facts)).recomposed()
 
     def drop(self, key: str) -> "Scene":
         gone = self._fact(key)
-        return replace(self, facts=tuple(fact for fact in self.facts if fact is not gone), dropped=self.dropped | {key})
+        facts = tuple(fact for fact in self.facts if fact is not gone)
+        return replace(self, facts=facts, dropped=self.dropped | {key}).recomposed()
 
     def add(self, note: str) -> "Scene":
         """Add something that the camera cannot know. It ranks right after the key event."""

@@ -24,12 +24,16 @@ DECODED_TOKENS = 64
 
 def caption(path: Path, take: int) -> dict[str, float]:
     finish(api.preparing())
+    path.touch()  # Or the first look would reuse the frames of the last take.
     opened = time.perf_counter()
+    api.glance(path, seed=take)
+    first_look, opened = time.perf_counter() - opened, time.perf_counter()
     scene = api.analyze(path)
     api.write(scene, TONES[take % len(TONES)], seed=take)
     whole = time.perf_counter() - opened
     first_word, change = _tone_change(scene, take + 1)
     return {
+        "first look": first_look,
         "clip to caption": whole,
         "tone change": change,
         "first word": first_word,

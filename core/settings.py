@@ -1,5 +1,6 @@
 """The one reader of ROADSCRIBE_* variables."""
 
+from functools import cache
 from pathlib import Path
 from typing import Literal, Self
 
@@ -34,6 +35,12 @@ PUBLIC_LIMITS = {
 Size = Literal["auto", "small", "large"]
 
 
+@cache
+def _cores() -> int:
+    """joblib heeds container quotas, and a second thread on one core does not help."""
+    return int(min(joblib.cpu_count(), psutil.cpu_count(logical=False) or 1024))
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
         env_prefix="ROADSCRIBE_", env_ignore_empty=True, frozen=True, hide_input_in_errors=True
@@ -51,10 +58,7 @@ class Settings(BaseSettings):
     keep_minutes: PositiveFloat = 24 * 60
     max_visitors: PositiveInt = 100
     max_analyses: PositiveInt = 2
-    # joblib heeds container quotas, and a second thread on one core does not help.
-    threads: PositiveInt = Field(
-        default_factory=lambda: min(joblib.cpu_count(), psutil.cpu_count(logical=False) or 1024)
-    )
+    threads: PositiveInt = Field(default_factory=_cores)
     cache: Path = Field(default_factory=lambda: platformdirs.user_cache_path("roadscribe"))
     runtime: Literal["auto", "openvino", "torch"] = "auto"
     detector: str = "detr"

@@ -11,12 +11,14 @@ from scipy.optimize import linear_sum_assignment
 
 from roadscribe.core.backends.seams import FaceFinder
 from roadscribe.core.progress import Progress, Work
-from roadscribe.core.scene.actors import MAX_FACE_GAP_SECONDS, PEOPLE, Actor, Box, Presence, Sighting
+from roadscribe.core.scene.actors import MAX_FACE_GAP_SECONDS, PEOPLE, VEHICLES, Actor, Box, Presence, Sighting
 from roadscribe.core.video.clip import Clip
-from roadscribe.core.video.decode import read_frames
+from roadscribe.core.video.decode import frame_numbers, frames_at, scaled_size
 
 FPS = 3
 MAX_SIDE = 960
+# Of that frame. On anyone smaller, a face is under 8 px.
+MIN_PERSON_PIXELS = 50
 # A face with no person around it becomes a person only on this much evidence.
 LONE_CONFIDENCE, LONE_SIGHTINGS = 0.9, 3
 _NOT_THEIRS = 1e6
@@ -27,7 +29,11 @@ def find_faces(clip: Clip, actors: Sequence[Actor], finder: FaceFinder) -> Work[
     faces: dict[str, list[Sighting]] = defaultdict(list)
     lone: list[list[Sighting]] = []
     presence = Presence(actors)
-    with closing(read_frames(clip, FPS, max_side=MAX_SIDE)) as frames:
+    times = [number / FPS for number in frame_numbers(clip, FPS)] or [0.0]
+    if any(actor.kind in VEHICLES for actor in actors):  # In traffic, no face shows without its person.
+        tall = MIN_PERSON_PIXELS * clip.height / scaled_size(clip, MAX_SIDE)[1]
+        times = [t for t in times if any(a.kind in PEOPLE and box[3] - box[1] >= tall for a, box in presence.at(t))]
+    with closing(frames_at(clip, times, max_side=MAX_SIDE)) as frames:
         for frame in frames:
             found = finder.find(frame.picture)
             boxes = found.xyxy * clip.width / frame.picture.shape[1]

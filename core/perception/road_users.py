@@ -92,6 +92,8 @@ def _distinct(seen: list[Seen]) -> list[Seen]:
 
 
 def _repeats(one: Seen, surer: Seen) -> bool:
+    if one.box[0] >= surer.box[2] or surer.box[0] >= one.box[2]:  # As most pairs are.
+        return False
     smaller, larger = sorted((area(one.box), area(surer.box)))
     nested = (
         intersection(one.box, surer.box) > 0.85 * smaller

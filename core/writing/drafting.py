@@ -80,13 +80,12 @@ class Drafter:
         self._first_person = list(sampling.first_person_tokens(vocabulary))
         self._placeholder_opening = vocabulary.encode(" <")
         tone = self._brief.tone
+        self._prose = sampling.prose_bias(vocabulary).copy()
         # A caption shows its tone and does not name it.
-        named = {
-            t for trait in tone.personality for t in sampling.tokens_like(rf"(?i) {re.escape(trait)}(ly)?", vocabulary)
-        }
-        prose = set(sampling.prose_tokens(vocabulary)) - named
+        named = (trait + ending for trait in tone.personality for ending in ("", "ly"))
+        self._prose[sampling.word_tokens(named, vocabulary)] = -np.inf
         from_facts = vocabulary.encode(" " + " ".join(self._brief.facts).replace("@", ""))
-        self._prose = sampling.allowing([*prose, *from_facts], len(vocabulary.pieces))
+        self._prose[from_facts] = 0
         self._prose[list(set(sampling.tokens_like(_PADDING, vocabulary)) - set(from_facts))] -= PADDING_PENALTY
         if not tone.first_person:
             self._prose[self._first_person] = -np.inf

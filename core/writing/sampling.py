@@ -36,9 +36,16 @@ def tokens_like(pattern: str, vocabulary: Vocabulary) -> tuple[int, ...]:
     return tuple(token for token, piece in enumerate(vocabulary.pieces) if matches(piece))
 
 
-def prose_tokens(vocabulary: Vocabulary) -> tuple[int, ...]:
+@cache
+def prose_bias(vocabulary: Vocabulary) -> Floats:
     """No hashtags, handles, emoji, markup or line breaks: code decides where those go."""
-    return tokens_like(r""" ?[A-Za-z0-9.,!?'":<>-]+""", vocabulary)
+    return allowing(tokens_like(r""" ?[A-Za-z0-9.,!?'":<>-]+""", vocabulary), len(vocabulary.pieces))
+
+
+def word_tokens(words: Iterable[str], vocabulary: Vocabulary) -> list[int]:
+    """The tokens that are one of these words whole, in any case."""
+    forms = (vocabulary.encode(f" {form}") for word in words for form in (word, word.capitalize(), word.upper()))
+    return [tokens[0] for tokens in forms if len(tokens) == 1]
 
 
 def first_person_tokens(vocabulary: Vocabulary) -> tuple[int, ...]:

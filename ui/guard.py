@@ -56,6 +56,9 @@ class Guard:
         """Our own answer, or the request's body for Gradio to answer."""
         _, in_api, route = request.scope["path"].partition(API_PREFIX)
         reading = request.method in ("GET", "HEAD")
+        if request.method == "HEAD" and request.scope["path"] == "/":
+            # Gradio refuses to start unless this takes under 3 s, which rendering the page on a busy machine does not.
+            return Response(media_type="text/html")
         if not request.scope["path"].startswith(STATIC_FILES):
             self._rates.spend("requests", address_of(request))
         if reading and not in_api:

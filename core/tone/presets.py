@@ -13,7 +13,7 @@ from roadscribe.core.tone.controls import Tone
 KIND, VERSION = "preset", 1
 
 PRESETS = {
-    "safety advisory": Tone({"caring": 0.7}, {"advisory": 0.7}, informativeness=0.4, words=28, hashtags=True),
+    "safety advisory": Tone({"caring": 0.5}, {"advisory": 0.7}, informativeness=0.4, words=28, hashtags=True),
     "neutral report": Tone({"objective": 0.5}, {"factual": 0.9}, informativeness=1.0, words=35),
     "coaching note": Tone({"practical": 0.7}, {"instructional": 0.7}, informativeness=0.4, words=35),
     "social post": Tone(

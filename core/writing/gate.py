@@ -37,6 +37,13 @@ _HARMLESS_DEED = re.compile(
     "|sail|say|see|serv|shar|spot|suppos|wait|want|wast|watch|wish|wonder",
     re.IGNORECASE,
 )
+_OUR_VEHICLE = re.compile(r"\b(?:camera|filming) (?:vehicle|car)\b", re.IGNORECASE)
+_ON_THE_ROAD = re.compile(
+    r"\b(?:we|us|our|i|me|my|dash\w*|camera vehicle|roads?|traffic|lanes?|driv\w+)\b", re.IGNORECASE
+)
+_REASSURANCE = re.compile(
+    r"\b(?:you|we|they|it)(?:'re|'s| are| is) (?:all )?(?:safe|okay|ok|fine|all right)\b(?! to)", re.I
+)
 # What an emoji depicts, where its name does not say so in the word lists' terms.
 _DEPICTS = {"skull": "dead", "coffin": "dead", "headstone": "dead", "bandage": "injury", "blood": "injury"}
 _DEPICTS |= {"biking": "cyclist", "walking": "pedestrian", "minibus": "van", "moon": "at night", "snowflake": "snow"}
@@ -54,6 +61,8 @@ class FactGate:
         self._numbers = _numbers(sheet)
         self._claims = {mention.claim.name for fact in facts for mention in mentions_in(fact)}
         self._roles = roles.Roles(facts)
+        self._may_be_driving = bool(_ON_THE_ROAD.search(sheet) or self._claims & {"car", "van", "truck", "bus"})
+        self._reassures = bool(_REASSURANCE.search(sheet))
         self._crash_is_certain = any(_states_crash(fact) for fact in facts)
 
     def faults(self, caption: str) -> list[str]:
@@ -79,6 +88,10 @@ class FactGate:
         yield from (f"{words!r} is not in the facts" for words in invented)
         if "crash" in self._claims and not self._crash_is_certain and _states_crash(sentence):
             yield "the collision is only possible"
+        if "crash" in self._claims and not self._reassures and _REASSURANCE.search(sentence) and not advice:
+            yield "the facts do not say how the collision ended"
+        if not self._may_be_driving and _OUR_VEHICLE.search(sentence):
+            yield "the facts put the camera in no vehicle"
         if _HANDLE_TAKES_PART.search(sentence):
             yield "a handle is not a party to the event"
         yield from self._roles.mix_ups(literal, check_actions=not advice)

@@ -75,3 +75,8 @@ def test_fiction_is_allowed_where_asked_for():
 @given(st.text())
 def test_a_handle_is_found_in_any_text(text):
     assert FactGate(FACTS).faults(f"{text} @someone")
+
+
+def test_a_collision_gets_no_happy_ending_and_a_room_no_camera_vehicle():
+    assert FactGate(["A bus cuts in.", "It may be a collision."]).faults("You're safe now.")
+    assert FactGate(["A person smiles at the camera."]).faults("The camera vehicle is smiling.")

@@ -66,7 +66,8 @@ def view_actor(clip: Clip, actor: Actor, vision: VisionModel, *, hit_at: float |
             answers |= yield from ask((yield from vision.look([after])), "afterwards", actor.kind)
     said = {topic: answer.value for topic, answer in answers.items()}
     subtype = said.get("type", actor.subtype)
-    return replace(actor, colour=said.get("colour"), subtype=subtype, damaged=said.get("damage") == "yes")
+    damaged = said.get("damage") == "yes"
+    return replace(actor, colour=said.get("colour"), posture=said.get("posture"), subtype=subtype, damaged=damaged)
 
 
 def checked_description(description: str, actors: Sequence[Actor]) -> str | None:

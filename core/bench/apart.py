@@ -1,6 +1,7 @@
 """Running a contestant in a process of its own, so that its memory and threads are its own."""
 
 import multiprocessing
+import os
 import threading
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
@@ -17,7 +18,7 @@ class Apart:
 
     def __enter__(self) -> Self:
         self._pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
-        self._process = psutil.Process(self._pool.submit(_own_id).result())
+        self._process = psutil.Process(self._pool.submit(os.getpid).result())
         self.peak = 0
         return self
 
@@ -35,7 +36,3 @@ class Apart:
                 family = [self._process, *self._process.children()]
                 self.peak = max(self.peak, sum(member.memory_info().rss for member in family))
         return future.result()
-
-
-def _own_id() -> int:
-    return psutil.Process().pid

@@ -110,7 +110,7 @@ def _sits_in(person: Box, vehicle: Box) -> bool:
 def _mount(people: list[Seen], bikes: list[Seen]) -> list[Seen]:
     """Everyone on one bike becomes one road user. Bikes with nobody on them stay, as the rider may just be missed."""
     riders: list[list[Seen]] = [[] for _ in bikes]
-    result = []
+    result: list[Seen] = []
     for person in people:
         fits = [_fit(person.box, bike.box) * bike.confidence for bike in bikes]
         (riders[int(np.argmax(fits))] if any(fits) else result).append(person)

@@ -51,7 +51,7 @@ def _from_dict(fields: dict[str, Any]) -> Scene:
     grounding_named(scene.grounding)
     if not scene.views or not all(view.times for view in scene.views):
         raise ValueError("it has no view of the clip")
-    actors = {None: None, **{actor.id: actor for actor in scene.actors}}
+    actors: dict[str | None, Any] = {None: None, **{actor.id: actor for actor in scene.actors}}
     joined = (
         replace(event, actor=actors[saved["actor"]], other=actors[saved.get("other")])
         for event, saved in zip(scene.events, fields["events"], strict=True)

@@ -117,7 +117,7 @@ def _packets(container: InputContainer, stream: av.VideoStream) -> Iterator["av.
 
 
 def _first_frame(container: InputContainer, stream: av.VideoStream) -> av.VideoFrame | None:
-    stream.codec_context.options = pixel_limit()
+    stream.codec_context.options = {**pixel_limit()}
     for packet in _packets(container, stream):
         with suppress(av.FFmpegError):
             for frame in stream.decode(packet):

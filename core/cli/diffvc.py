@@ -35,7 +35,7 @@ def train_diffvc(
         "runs/diffvc"
     ),
     comparisons: Annotated[bool, Option(help="Also train the three matched models for `evaluate captions`.")] = False,
-    updates: Annotated[int, Option(min=1, help="Each learns from 128 captions.")] = 1500,
+    updates: Annotated[int, Option(min=1, help="Each learns from 128 captions.")] = 1200,
     vocabulary: Annotated[int, Option(min=2, help="How many of the commonest words to learn.")] = 1024,
     max_words: Annotated[int, Option(min=4, max=64, help="Longer captions are left out; VATEX needs about 20.")] = 10,
     width: Annotated[int, Option(min=32, max=1024, help="The network's width, a multiple of 32.")] = 128,
@@ -52,7 +52,9 @@ def train_diffvc(
     data, recipe = read_videos(annotations, videos), diffvc.Recipe(updates=updates, vocabulary=vocabulary, seed=seed)
     trained = {}
     for variant in list(VARIANTS)[: None if comparisons else 1]:
-        config = Config(variant=variant, max_words=max_words, width=width, heads=width // 32)
+        config = Config(
+            variant=variant, max_words=max_words, longest=round(0.7 * max_words), width=width, heads=width // 32
+        )
         model = with_progress(diffvc.train_diffvc(data, config, recipe, folder := diffvc.folder_of(variant, out)))
         trained[variant] = {"folder": folder, "parameters": sum(weights.numel() for weights in model.parameters())}
     print_json(trained)

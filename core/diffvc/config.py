@@ -31,12 +31,13 @@ class Config(BaseModel):
     denoiser_layers: PositiveInt = 2
     language_layers: PositiveInt = 2
     max_words: PositiveInt = 10
-    steps: int = Field(default=3, ge=1, le=NOISE_LEVELS)
+    steps: int = Field(default=2, ge=1, le=NOISE_LEVELS)
     # Both are below 1 so that sampling leans to likely sentences, as greedy decoding does.
     noise_scale: float = Field(default=0.5, ge=0)
-    temperature: float = Field(default=0.35, gt=0)
-    # Words fewer than the expected length. Short guesses are right more often.
-    shortening: float = 0.0
+    temperature: float = Field(default=0.3, gt=0)
+    # A caption has this many words fewer than expected, and at most `longest`: longer ones come out garbled.
+    shortening: float = 0.25
+    longest: PositiveInt = 7
     words: tuple[str, ...] = ("",)
 
     def sentence(self, numbers: Iterable[int]) -> str:

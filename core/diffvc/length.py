@@ -20,7 +20,7 @@ class Slots(NamedTuple):
 class Length(nn.Module):
     def __init__(self, config: Config) -> None:
         super().__init__()
-        self.shortening = config.shortening
+        self.shortening, self.longest = config.shortening, config.longest
         self.classifier = nn.Linear(config.width, config.max_words + 1)
         self.words_left = nn.Parameter(0.3 * torch.randn(config.max_words + 1, config.width))
         self.numbers = nn.Buffer(torch.arange(config.max_words + 1), persistent=False)
@@ -30,7 +30,7 @@ class Length(nn.Module):
 
     def predict(self, video: Tensor) -> Tensor:
         expected: Tensor = (self.classifier(video[:, 0]).softmax(dim=-1) * self.numbers).sum(dim=-1)
-        return (expected - self.shortening).round().long().clamp(min=1)
+        return (expected - self.shortening).round().long().clamp(1, None if self.training else self.longest)
 
     def slots(self, lengths: Tensor, positions: Tensor) -> Slots:
         """Each slot knows its distance from both ends."""

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from typing import Self
 
 import torch
 from torch import Tensor
@@ -14,19 +15,24 @@ from roadscribe.core.diffvc.length import Length, Slots
 from roadscribe.core.diffvc.schedule import make_scheduler
 from roadscribe.core.diffvc.trunk import Trunk, parallel_loss
 
-# How far the language model leans, before it has learnt anything, to the word that it is shown.
+# How far the language model leans to the word that it is shown.
 COPYING = 0.2
-REHEARSED_SHARE, REHEARSAL_WEIGHT = 0.375, 0.5
+REHEARSED_SHARE, REHEARSED_STEPS, REHEARSAL_WEIGHT = 0.375, 3, 0.5
 
 
 class DiffVC(Trunk):
     def __init__(self, config: Config) -> None:
         super().__init__(config)
         self.scheduler = make_scheduler(config)
-        self.scheduler.set_timesteps(config.steps)
+        self.scheduler.set_timesteps(REHEARSED_STEPS)
         self.length = Length(config)
         self.denoiser = Denoiser(config, self.scheduler.alphas_cumprod)
+        # The non-autoregressive language model: every slot attends to every other, once.
         self.language_model = Stack(config, config.language_layers)
+
+    def train(self, mode: bool = True) -> Self:
+        self.scheduler.set_timesteps(REHEARSED_STEPS if mode else self.config.steps)
+        return super().train(mode)
 
     def loss(self, features: Tensor, words: Tensor, known: Tensor) -> Tensor:
         video, codes = self.video_tokens(features), self.codes()
@@ -60,7 +66,7 @@ class DiffVC(Trunk):
         slots = self.length.slots(self.length.predict(video), self.positions)
         first, *later = self._sample(video, slots, noise)
         target = nearest_captions(first, slots.used, known)
-        return parallel_loss(torch.cat(later), target.repeat(len(later), 1))
+        return parallel_loss(torch.cat(later), target.repeat(len(later), 1), repeat_penalty=6.0)
 
     def _sample(self, video: Tensor, slots: Slots, noise: Tensor) -> Iterator[Tensor]:
         """The logits of each DDIM step, then the language model's."""

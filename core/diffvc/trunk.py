@@ -4,13 +4,11 @@ from abc import ABC, abstractmethod
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import nll_loss, normalize
+from torch.nn.functional import dropout, nll_loss, normalize
 
 from roadscribe.core.diffvc.config import END, Config
 
-# A few thousand videos are soon learnt by heart. Training buries each in noise and in a share of another.
-FEATURE_NOISE, OTHER_VIDEO = 3.0, 0.6
-REPEAT_PENALTY = 3.0
+FEATURE_DROPOUT = 0.5
 
 
 class Trunk(nn.Module, ABC):
@@ -35,9 +33,7 @@ class Trunk(nn.Module, ABC):
 
     def video_tokens(self, features: Tensor) -> Tensor:
         """One token for the whole shot, then one for each frame."""
-        standard = (features - self.feature_mean) / self.feature_spread
-        if self.training:
-            standard = standard + OTHER_VIDEO * standard.roll(1, dims=0) + FEATURE_NOISE * torch.randn_like(standard)
+        standard = dropout((features - self.feature_mean) / self.feature_spread, FEATURE_DROPOUT, self.training)
         frames = self.projection(standard * 0 if self.config.variant == "no-video" else standard)
         tokens: Tensor = self.video_norm(torch.cat([frames.mean(dim=1, keepdim=True), frames], dim=1))
         return tokens
@@ -47,9 +43,9 @@ class Trunk(nn.Module, ABC):
         return normalize(self.raw_codes, dim=-1) * float(self.config.code_size**0.5)
 
 
-def parallel_loss(logits: Tensor, words: Tensor) -> Tensor:
+def parallel_loss(logits: Tensor, words: Tensor, repeat_penalty: float = 2.0) -> Tensor:
     """Cross-entropy, plus the chance that neighbours, each chosen on its own, are the same word."""
     logs = logits.float().log_softmax(dim=-1)
     chances = logs.exp()
     repeats = (chances[:, 1:] * chances[:, :-1]).sum(dim=-1)[words[:, 1:] != END]
-    return nll_loss(logs.flatten(0, 1), words.flatten(), ignore_index=END) + REPEAT_PENALTY * repeats.mean()
+    return nll_loss(logs.flatten(0, 1), words.flatten(), ignore_index=END) + repeat_penalty * repeats.mean()

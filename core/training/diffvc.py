@@ -27,7 +27,7 @@ WARM_UP = 0.03
 
 @dataclass(frozen=True)
 class Recipe:
-    updates: int = 1500
+    updates: int = 1200
     batch: int = 128
     learning_rate: float = 4e-3
     weight_decay: float = 0.1
@@ -82,6 +82,7 @@ def _fit(
     for part, saved in zip(parts, state.get("parts", ()), strict=False):
         part.load_state_dict(saved)
 
+    # Rehearsal aims at the most agreed third of the captions.
     known = lessons.words[lessons.weights >= lessons.weights.quantile(0.67)].unique(dim=0).to(device)
     saved_at, precision = time.monotonic(), fast_dtype(device)
     for update in range(state["done"], recipe.updates):

@@ -21,7 +21,7 @@ People = Mapping[str, Sequence[str | Path] | str | Path] | str | Path
 MAX_PHOTOS = 2000
 SUFFIXES = {".jpg", ".jpeg", ".jfif", ".png", ".webp", ".bmp", ".gif", ".heic", ".heif", ".avif", ".tif", ".tiff"}
 # The finder misses a face that fills a large picture, so a smaller one is tried next.
-SIDES = (960, 320)
+SIDES = (720, 320)
 _COPY_NUMBER = re.compile(r"[ _-]+\d+$| ?\(\d+\)$|(?<=[a-z]{2})\d$")
 _CAMERA_NAME = re.compile(r"(img|dsc[fn]?|pxl|mvimg|image|photo|screenshot|whatsapp image)?([\W_]*\d.*)?", re.I)
 

@@ -49,6 +49,7 @@ class Actor:
     suggestions: tuple[str, ...] = ()
     # The shade of a person's top at a few times, from the pixels; empty where it was unclear.
     clothes: tuple[tuple[float, str], ...] = ()
+    # "sitting" or "upright", where the vision model was sure.
     posture: str | None = None
 
     def __post_init__(self) -> None:

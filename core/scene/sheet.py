@@ -146,9 +146,10 @@ def _portrait(actor: Actor, seen: Observations, *, on_road: bool) -> Fact:
     if actor.kind in ("cyclist", "motorcyclist") and (way or actor.name):
         verb = "rides" if way else "is riding"
     elif way:
-        verb = "walks" if actor.posture in ("walking", "standing") else "moves"
+        verb = "walks" if actor.posture == "upright" else "moves"
     else:
-        verb = {"sitting": "sits", "standing": "stands", "walking": "walks"}.get(actor.posture or "", "is")
+        still = actor.kind == "pedestrian" and seen.camera == "fixed" and place_of(actor, seen.clip)
+        verb = {"sitting": "sits", "upright": "stands"}.get(actor.posture or "", "is") if still else "is"
     doing = f"{verb} {way or place_of(actor, seen.clip) or 'in view'}"
     text = phrases.sentence(f"{phrases.actor_phrase(actor, on_road=on_road)} {doing}", actor.name)
     return Fact(f"actor {actor.id}", text, "tracks", round(_sureness(actor), 2), actor.start)

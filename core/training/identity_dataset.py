@@ -37,7 +37,10 @@ from roadscribe.core.writing.proper_names import unknown_names, words_of
 # The authors' shots last 2.5 s on average; a longer take is cut into pieces.
 MAX_SHOT_SECONDS = 3.0
 MAX_PEOPLE, MAX_PHRASE_TOKENS = 6, 24
-_PHRASE = re.compile(r"(?:(?:the|a|this) [\w ]+? is |s?he is )?(\w+ing\b[^.,]*?)(?:[.,]| in the (?:image|pic))", re.I)
+_PHRASE = re.compile(
+    r"(?:(?:the|a|this) [\w ]+? is |s?he is )?(\w+ing\b[^.,]*?)(?:[.,]| and (?:appear|seem)s| in the (?:image|pic))",
+    re.I,
+)
 
 log = logging.getLogger("roadscribe")
 Phrases = dict[str, dict[str, str]]
@@ -101,7 +104,7 @@ def _write_shots(scene: Scene, folder: Path, questions: int) -> Work[int]:
         cast = [*known, *(actor for actor in prominent(actors, scene.clip) if not actor.name)][:MAX_PEOPLE]
         phrases = yield from _describe(shot, cast)
         caption = yield from _caption(shot, times, known, phrases)
-        asked = list(_questions(cast, phrases, scene.clip.width))
+        asked = list(_questions(cast, phrases, scene.clip.width)) if len(cast) > 1 else []
         random.Random(f"{start:.2f}").shuffle(asked)
         record = Shot(
             caption=caption,
@@ -193,7 +196,7 @@ def _questions(cast: Sequence[Actor], phrases: Phrases, width: int) -> Iterator[
             if not any(words_of(words) <= words_of(other) or words_of(other) <= words_of(words) for other in others):
                 yield kind, f"Who is {words}?", answers[actor_id]
     spans = {actor.id: sorted(middle(one.box) / width for one in actor.track) for actor in cast}
-    for actor_id, own in spans.items() if len(cast) > 1 else ():
+    for actor_id, own in spans.items():
         rest = [x for other_id, span in spans.items() if other_id != actor_id for x in span]
         if own[-1] < min(rest) or own[0] > max(rest):
             yield "position", f"Who is furthest to the {'left' if own[0] < min(rest) else 'right'}?", answers[actor_id]

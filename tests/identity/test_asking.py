@@ -70,6 +70,7 @@ def ask(scene, question, vision, method=None):
         ("Who crosses in front of us?", "Ada", "P1"),
         ("Who cuts in?", "UNIDENTIFIED", "V1"),
         ("Who overtakes us?", "NOBODY", None),
+        ("Who is between the two cyclists?", "NOBODY", None),
         ("Who is P1?", "Ada", "P1"),
     ],
 )
@@ -151,7 +152,10 @@ def test_a_large_model_is_prompted_and_can_give_only_known_names(scene, says, te
     ("question", "says", "text"),
     [
         ("What is Ada wearing?", "The man is wearing a long coat.", "Ada is wearing a long coat."),
-        ("What is going on?", "A bus waits by the kerb", "A bus waits by the kerb."),
+        ("What is going on?", "A car waits by the kerb", "A car waits by the kerb."),
+        ("What is going on?", "The cyclist is hit by a car.", UNKNOWN),
+        ("What is going on?", "There is a horse on the road.", UNKNOWN),
+        ("Did the cyclist crash?", "Yes.", UNKNOWN),
         ("What is going on?", "The actor we see is Brad Pitt, on foot.", UNKNOWN),
         ("What is going on?", "Brad is on foot.", UNKNOWN),
         ("What is going on?", "The cyclist falls and is injured.", UNKNOWN),
@@ -163,8 +167,12 @@ def test_a_sentence_is_checked_before_each_word_is_shown(scene, question, says, 
     steps = []
     assert rs.finish(answer(scene, question, Scripted(says)), steps.append).text == text
     shown = {step.text for step in steps if isinstance(step, rs.AnswerSoFar)}
-    assert not any(word in partial for partial in shown for word in ("Br", "injur", "0:5"))
+    assert not any(word in partial for partial in shown for word in ("Br", "injur", "0:5", "hit", "horse"))
     assert text == UNKNOWN or (len(shown) > 2 and all(map(text.startswith, shown)))
+
+
+def test_what_happens_is_answered_by_the_facts(scene):
+    assert ask(scene, "What happens in this clip?", Scripted()).text == f"{scene.facts[0].text} We stop."
 
 
 @pytest.mark.parametrize(

@@ -37,7 +37,7 @@ class Block(nn.Module):
         return keys, values
 
     def _split(self, joined: Tensor, parts: int) -> Sequence[Tensor]:
-        return joined.unflatten(-1, (parts, self.heads, self.head_size)).permute(2, 0, 3, 1, 4).unbind()
+        return torch.unflatten(joined, -1, (parts, self.heads, self.head_size)).permute(2, 0, 3, 1, 4).unbind()
 
 
 def _attend(queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor | None) -> Tensor:

@@ -1,6 +1,7 @@
 """A checkpoint's description: the network's sizes, the sampling setting and the words. Free of torch."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
@@ -53,4 +54,4 @@ def load_config(folder: Path) -> Config:
 
 
 def words_in(caption: str) -> list[str]:
-    return re.findall(r"[^\W_]+(?:['-][^\W_]+)*", caption.lower().replace("’", "'"))
+    return re.findall(r"[^\W_]+(?:['-][^\W_]+)*", unicodedata.normalize("NFC", caption.lower()).replace("’", "'"))

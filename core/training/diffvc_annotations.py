@@ -112,7 +112,7 @@ def _read_json(file: Path) -> Iterator[_Record]:
         )
         return
     entries = read_json(file, TypeAdapter(list[_Vatex]))
-    named = [split for split in ("train", "val", "test") if split in file.stem.lower()]
+    named: list[Any] = [split for split in ("train", "val", "test") if split in file.stem.lower()]
     if len(named) != 1:
         raise RoadscribeError(f"VATEX's split is in the file's name: put one of train, val or test in {file.name}.")
     yield from (_Record(id=entry.id, split=named[0], captions=entry.captions) for entry in entries)
@@ -134,7 +134,9 @@ def _read_msvd_table(file: Path) -> Iterator[_Record]:
         raise RoadscribeError(f"{file} is not MSVD's comma-separated table: its first row has no {missing[0]} column.")
     named = [dict.fromkeys(header, "") | dict(zip(header, row, strict=False)) for row in body]
     english = [row for row in named if row["language"].lower() == "english"]
-    return _split_as_msvd([("{videoid}_{start}_{end}".format(**row), row["description"]) for row in english])
+    # pandas saves the seconds as 1.0.
+    names = ["{videoid}_{start}_{end}".format(**row).replace(".0", "") for row in english]
+    return _split_as_msvd(list(zip(names, (row["description"] for row in english), strict=True)))
 
 
 def _split_as_msvd(pairs: list[tuple[str, str]]) -> Iterator[_Record]:

@@ -32,7 +32,7 @@ FORMS = {
     "msvd table": {
         "video_corpus.csv": "VideoID,Start,End,WorkerID,Source,AnnotationTime,Language,Description\n"
         "a,1,5,1,clean,9,English,A car turns.\na,1,5,2,clean,9,French,Une voiture\n\na,1,5,3,clean,9,English,\n"
-        'a,1,5,4,clean,9,English,A van\'s door\nb,0,9,1,clean,9,English,"A dog runs, fast"\n'
+        'a,1,5,4,clean,9,English,A van\'s door\nb,0.0,9.0,1,clean,9,English,"A dog runs, fast"\n'
     },
     "lines": {
         "captions.jsonl": '{"id": "a_1_5", "split": "Train", "captions": ["A car turns.", "A van\'s door", "..."]}\n'

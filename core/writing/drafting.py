@@ -18,7 +18,7 @@ from roadscribe.core.writing.brief import Brief
 from roadscribe.core.writing.requirements import Requirements
 
 CANDIDATES = 4
-TEMPERATURE = 0.6
+TEMPERATURE = 0.45
 # A sentence that fails this often is blamed on the one before it.
 TRIES_A_SENTENCE = 3
 # Steps allowed, in multiples of one clean draft's: once some candidate is acceptable, and at most.
@@ -36,7 +36,7 @@ _ENDS_SENTENCE = re.compile(r"""[.!?]["']?$""")
 @dataclass(frozen=True)
 class Candidate:
     text: str
-    # The mean log-probability of its tokens.
+    # The mean log-probability of a token in its least likely sentence, since one senseless sentence spoils it.
     fluency: float
     # Where it ends in the small writer's tree, short of its last line break.
     branch: Branch = ()
@@ -130,7 +130,7 @@ class Drafter:
         if not self._requirements.is_long_enough(attempt.accepted):
             self._open_sentence(attempt, root)
             return None
-        fluency = np.mean([value for sentence in attempt.sentences for value in sentence.log_probabilities])
+        fluency = min(np.mean(sentence.log_probabilities) for sentence in attempt.sentences)
         return Candidate(attempt.accepted, float(fluency), attempt.branch)
 
     def _reject(self, attempt: _Attempt, root: Branch) -> None:

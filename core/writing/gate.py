@@ -109,7 +109,8 @@ class FactGate:
         # A car stands for the road in general, a stop sign for a warning, and a flag for a place.
         depicted = depicted.replace("stop sign", "").replace("traffic light", "").replace("horns", "")
         stated = [m for m in mentions_in(depicted) if m.claim.name != "car" and m.claim.group != "actions"]
-        if not all(map(self._allows, stated)) or "\U0001f1e6" <= symbol[0] <= "\U0001f1ff":
+        laughs_at_harm = symbol in "😂🤣😆😁😜" and bool(self._claims & {"crash", "injury"})
+        if laughs_at_harm or not all(map(self._allows, stated)) or "\U0001f1e6" <= symbol[0] <= "\U0001f1ff":
             yield f"{symbol} is not in the facts"
 
     def _plain(self, text: str) -> str:

@@ -9,7 +9,7 @@ from roadscribe.core.tone.extractor import Extractor
 from roadscribe.core.writing.drafting import Candidate
 from roadscribe.core.writing.requirements import Requirements
 
-TONE_WEIGHT, FACT_WEIGHT, FLUENCY_WEIGHT, ORDER_WEIGHT, SIGNED_PENALTY = 1.0, 1.5, 0.5, 0.4, 0.2
+TONE_WEIGHT, FACT_WEIGHT, FLUENCY_WEIGHT, ORDER_WEIGHT, SIGNED_PENALTY = 1.0, 1.5, 1.2, 0.4, 0.2
 
 
 @dataclass(frozen=True)

@@ -79,4 +79,5 @@ def test_a_handle_is_found_in_any_text(text):
 
 def test_a_collision_gets_no_happy_ending_and_a_room_no_camera_vehicle():
     assert FactGate(["A bus cuts in.", "It may be a collision."]).faults("You're safe now.")
+    assert FactGate(["A bus cuts in.", "It may be a collision."]).faults("😂")
     assert FactGate(["A person smiles at the camera."]).faults("The camera vehicle is smiling.")

@@ -8,7 +8,7 @@ from roadscribe.core.asking.answers import STAGE
 from roadscribe.core.asking.prompts import PROMPTS
 from roadscribe.core.backends.seams import Viewing
 from roadscribe.core.grounding.frames import MAX_SIDE, GroundedFrames, ground_frames
-from roadscribe.core.grounding.strategies import Grounding
+from roadscribe.core.grounding.strategies import Grounding, grounding_named
 from roadscribe.core.progress import Progress, Work, relay
 from roadscribe.core.scene.actors import NOBODY, UNIDENTIFIED, Actor, spread
 from roadscribe.core.scene.phrases import name_pattern
@@ -37,7 +37,9 @@ def telling_times(scene: Scene, around: float | None = None) -> list[float]:
 
 
 def identity_frames(scene: Scene, times: Sequence[float]) -> GroundedFrames:
-    return with_names(frames_at(scene.clip, times, max_side=MAX_SIDE), scene.clip, scene.actors, scene.grounding)
+    return with_names(
+        frames_at(scene.clip, times, max_side=MAX_SIDE), scene.clip, scene.actors, grounding_named(scene.grounding)
+    )
 
 
 def with_names(frames: Iterable[Frame], clip: Clip, actors: Sequence[Actor], grounding: Grounding) -> GroundedFrames:

@@ -207,10 +207,10 @@ def _take_relation(text: str, known: Sequence[tuple[Actor, ...]], time: float | 
                 others = (_described("is " + re.sub(r"^(@\d+).*", r"\1", part), known, time) for part in parts)
                 return text[: match.start()].strip(), Clue(kind, others=tuple(others))
     # "Who is Ada talking to?" and "Who hugs Ada?" are about whoever is with her.
-    if match := re.search(r"@(\d+)", text):
+    if name := re.search(r"@(\d+)", text):
         turned = {"behind": "in front of", "in front of": "behind"}
         kind = next((other for words, other in turned.items() if text.endswith(words)), "beside")
-        return "", Clue(kind, others=(Wanted("", known=known[int(match[1])]),))
+        return "", Clue(kind, others=(Wanted("", known=known[int(name[1])]),))
     return text, None
 
 

@@ -39,7 +39,8 @@ MAX_SHOT_SECONDS = 3.0
 MAX_PEOPLE, MAX_PHRASE_TOKENS = 6, 24
 # The comma in "a sleeveless, black top" does not end the phrase.
 _PHRASE = re.compile(
-    r"(?:(?:the|a|this) [\w ]+? is |s?he is )?(\w+ing\b[^.]*?)(?:\.|, (?:an?|and|with|wh\w+|\w+ing|\w+ly)\b| and (?:appear|seem)s| in the (?:image|pic))",
+    r"(?:(?:the|a|this) [\w ]+? is |s?he is )?(\w+ing\b[^.]*?)"
+    r"(?:\.|, (?:an?|and|with|wh\w+|\w+ing|\w+ly)\b| and (?:appear|seem)s| in the (?:image|pic))",
     re.I,
 )
 

@@ -40,7 +40,8 @@ class DiffVC(Trunk):
         clean, slots = embedding(words, codes), self.length.slots(lengths, self.positions)
         level = torch.randint(NOISE_LEVELS, (len(words),), device=words.device)
         noisy = self.scheduler.add_noise(clean, torch.randn_like(clean), level)
-        guessed = self._logits(*self.denoiser(noisy, level, slots, self.denoiser.stack.watch(video)), codes)
+        hidden, evidence = self.denoiser(noisy, level, slots, self.denoiser.stack.watch(video))
+        guessed = self._logits(hidden, evidence, codes)
         few = slice(math.ceil(REHEARSED_SHARE * len(words)))
         rehearsal = self._rehearsal(video[few], torch.randn_like(clean[few]), known)
         return parallel_loss(guessed, words) + self.length.loss(video, words) + REHEARSAL_WEIGHT * rehearsal
@@ -73,7 +74,8 @@ class DiffVC(Trunk):
         codes, watched = self.codes(), self.denoiser.stack.watch(video)
         sample = noise * self.config.noise_scale
         for level in self.scheduler.timesteps.tolist():
-            logits = self._logits(*self.denoiser(sample, level, slots, watched), codes)
+            hidden, evidence = self.denoiser(sample, level, slots, watched)
+            logits = self._logits(hidden, evidence, codes)
             yield logits
             # The last step lands on the denoised codes themselves.
             sample = self.scheduler.step(self._denoised(logits.detach(), codes), level, sample, return_dict=False)[

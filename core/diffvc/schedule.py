@@ -1,5 +1,7 @@
 """The noise schedule."""
 
+from typing import Any
+
 import torch
 from diffusers import DDIMScheduler
 
@@ -10,7 +12,7 @@ from roadscribe.core.diffvc.config import NOISE_LEVELS, Config
 CLEAREST = 4.5
 
 
-def make_scheduler(config: Config) -> DDIMScheduler:
+def make_scheduler(config: Config) -> Any:
     """That distance falls evenly to nearly nothing."""
     signal_to_noise = torch.linspace(CLEAREST, 0.05, NOISE_LEVELS, dtype=torch.float64) ** 2 / config.code_size
     kept = signal_to_noise / (1 + signal_to_noise)

@@ -75,7 +75,8 @@ def _fit(
     torch.manual_seed(recipe.seed)
     model = VARIANTS[config.variant](config)
     spread, mean = torch.std_mean(features.flatten(0, 1), dim=0)
-    model.feature_mean, model.feature_spread = mean, spread.clamp(min=1e-2)
+    model.feature_mean.copy_(mean)
+    model.feature_spread.copy_(spread.clamp(min=1e-2))
     model.to(device).train()
     optimizers = _optimizers(model, recipe)
     parts: list[Any] = [model, *optimizers]

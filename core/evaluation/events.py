@@ -13,7 +13,7 @@ from roadscribe.core.errors import RoadscribeError
 from roadscribe.core.evaluation.shares import share
 from roadscribe.core.perception.tracking import track_actors
 from roadscribe.core.pipeline import analyze_clip
-from roadscribe.core.progress import Progress, Work, relay
+from roadscribe.core.progress import Progress, Work, during
 from roadscribe.core.scene.actors import VEHICLES
 from roadscribe.core.scene.events import find_events
 from roadscribe.core.settings import ASSETS
@@ -61,15 +61,11 @@ def evaluate_events(folder: Path, part: str, models: Models, *, with_stock: bool
     verdicts: dict[str, list[Verdict]] = {"Roadscribe": [], "stock model": []}
     for number, (clip, label) in enumerate(cases):
         step = Progress(f"Scoring {clip.path.name}", number / len(cases))
-        verdicts["Roadscribe"].append((yield from _during(_ours(clip, label, models), step)))
+        verdicts["Roadscribe"].append((yield from during(_ours(clip, label, models), step)))
         if with_stock:
-            verdicts["stock model"].append((yield from _during(_stock(clip, models), step)))
+            verdicts["stock model"].append((yield from during(_stock(clip, models), step)))
     verdicts["trivial guess"] = [_guess(clip, label, labels) for clip, label in cases]
     return {system: _score(found, labels) for system, found in verdicts.items() if found}
-
-
-def _during(work: Work[Verdict], step: Progress) -> Work[Verdict]:
-    return relay(work, lambda _: step)
 
 
 def _cases(folder: Path, part: str) -> list[tuple[Clip, Label]]:

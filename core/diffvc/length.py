@@ -34,6 +34,7 @@ class Length(nn.Module):
 
     def slots(self, lengths: Tensor, positions: Tensor) -> Slots:
         """Each slot knows its distance from both ends."""
-        left = (lengths[:, None] - self.numbers[:-1]).clamp(min=0)
+        count = len(self.numbers) - 1 if self.training else min(self.longest, len(self.numbers) - 1)
+        left = (lengths[:, None] - self.numbers[:count]).clamp(min=0)
         used = left > 0
-        return Slots(used, positions[:-1] + nn.functional.embedding(left, self.words_left), used[:, None, None])
+        return Slots(used, positions[:count] + nn.functional.embedding(left, self.words_left), used[:, None, None])

@@ -56,7 +56,8 @@ class DiffVC(Trunk):
         """Stages, videos, words: those nearest the noise, each step's guess, and the caption."""
         video = self.video_tokens(features)
         slots = self.length.slots(self.length.predict(video), self.positions)
-        return chosen_words(torch.stack([noise @ self.codes().T, *self._sample(video, slots, noise)]), slots.used)
+        nearest = noise[:, : slots.used.shape[1]] @ self.codes().T
+        return chosen_words(torch.stack([nearest, *self._sample(video, slots, noise)]), slots.used)
 
     def _rehearsal(self, video: Tensor, noise: Tensor, known: Tensor) -> Tensor:
         """Sample as in use, and teach the later stages the real caption nearest to the first guess.
@@ -72,15 +73,14 @@ class DiffVC(Trunk):
     def _sample(self, video: Tensor, slots: Slots, noise: Tensor) -> Iterator[Tensor]:
         """The logits of each DDIM step, then the language model's."""
         codes, watched = self.codes(), self.denoiser.stack.watch(video)
-        sample = noise * self.config.noise_scale
-        for level in self.scheduler.timesteps.tolist():
+        sample, levels = noise[:, : slots.used.shape[1]] * self.config.noise_scale, self.scheduler.timesteps.tolist()
+        for level in levels:
             hidden, evidence = self.denoiser(sample, level, slots, watched)
             logits = self._logits(hidden, evidence, codes)
             yield logits
-            # The last step lands on the denoised codes themselves.
-            sample = self.scheduler.step(self._denoised(logits.detach(), codes), level, sample, return_dict=False)[
-                0
-            ].detach()
+            sample, noisy = self._denoised(logits, codes).detach(), sample
+            if level != levels[-1]:  # The last step would land on the denoised codes themselves.
+                sample = self.scheduler.step(sample, level, noisy, return_dict=False)[0]
         yield self._read(sample, slots, video, codes)
 
     def _read(self, denoised: Tensor, slots: Slots, video: Tensor, codes: Tensor) -> Tensor:

@@ -32,11 +32,11 @@ def through_the_page(clip: Path) -> dict[str, float]:
     started = time.perf_counter()
     with subprocess.Popen([*ROADSCRIBE, "serve"], stdout=subprocess.PIPE, text=True) as server:
         try:
-            address = re.search(r"http://\S+", server.stdout.readline() if server.stdout else "")
+            address = next(filter(None, map(re.compile(r"Roadscribe is at (\S+)").match, server.stdout or ())), None)
             if not address:
                 raise RoadscribeError("roadscribe serve did not start.")
             seconds = {"start": time.perf_counter() - started}
-            call = Client(address[0], verbose=False, analytics_enabled=False).predict
+            call = Client(address[1], verbose=False, analytics_enabled=False).predict
             tone, upload = {"personality": {"sarcastic": 0.9}, "words": 25}, handle_file(clip)
             facts = " ".join(fact["text"] for fact in call(clip=upload, api_name="/analyze")["facts"])
             call(facts=facts, api_name="/write")

@@ -18,6 +18,11 @@ RECORD_DRAFTS = """() => {
     const record = () => drafts.add(panel.querySelector(".active p")?.textContent);
     new MutationObserver(record).observe(panel, { subtree: true, childList: true, characterData: true });
 }"""
+STOP_WHILE_WRITING = """() => {
+    if (!document.querySelector("#status .stage")?.textContent.includes("Writing the")) return false;
+    [...document.querySelectorAll("#status button")].find((button) => button.textContent.includes("Stop")).click();
+    return true;
+}"""
 PICTURE = """async (video) => {
     while (video.readyState < 2) await new Promise((wake) => setTimeout(wake, 50));
     const canvas = Object.assign(document.createElement("canvas"), { width: 320, height: 240 });
@@ -100,10 +105,13 @@ def test_from_upload_to_a_caption_in_another_voice(page, server, tmp_path):
     expect(page.locator("#drafts li").first).to_contain_text("A dog waits beside a bus.")
     expect(caption).to_contain_text("dog", ignore_case=True, timeout=WORK_MS)
 
+    # A short caption can be finished before a click lands.
+    page.get_by_label("number input for Length in words").fill(str(core.MAX_WORDS))
+    page.keyboard.press("Tab")
+    expect(caption).to_have_text(re.compile(r"(\S+\s+){60}"), timeout=WORK_MS)
     finished()
     page.get_by_role("button", name="Another take").click()
-    expect(stage).to_contain_text("Writing the")
-    page.get_by_role("button", name="Stop").click()
+    page.wait_for_function(STOP_WHILE_WRITING)
     expect(stage).to_have_text("Stopped")
     time.sleep(1)
     assert psutil.Process(server[1]).cpu_percent(interval=1) < 20

@@ -22,9 +22,10 @@ class Apart:
         self.peak = 0
         return self
 
-    def __exit__(self, *_: object) -> None:
-        with suppress(psutil.Error):
-            self._process.kill()
+    def __exit__(self, failure: object, *_: object) -> None:
+        if failure:  # Or Ctrl+C would wait for the measurement to end.
+            with suppress(psutil.Error):
+                self._process.kill()
         self._pool.shutdown()
 
     def run(self, measure: Callable[[], dict[str, float]]) -> dict[str, float]:

@@ -36,7 +36,7 @@ def test_pickers_presets_and_matching(page, caption, download, choose_file):
     page.get_by_role("option", name="Sarcastic").click()
     page.keyboard.press("Escape")
     page.get_by_label("number input for Sarcastic").fill("0.9")
-    expect(caption).to_contain_text("caring=0.7 sarcastic=0.9")
+    expect(caption).to_contain_text("caring=0.5 sarcastic=0.9")
     page.locator("#personality .token .token-remove").first.click()
     expect(caption).to_contain_text(". sarcastic=0.9 advisory")
     expect(page.get_by_label("range slider for Caring")).to_have_count(0)

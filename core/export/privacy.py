@@ -119,9 +119,8 @@ def _cover(subjects: Sequence[Subject], kept_faces: Sequence[Box], clip: Clip, s
 
 
 def _blur(picture: Picture, patches: NDArray[np.float32], radius: int, scale: float) -> None:
-    """In place. The blur is whole inside each patch, and fades outside it."""
-    feather = 1 + radius // 16
-    boxes = patches[:, :4] * scale + np.array([-1, -1, 1, 1]) * feather
+    """In place. A patch has its margin already, so the blur ends at its edge."""
+    boxes = patches[:, :4] * scale
     boxes = np.hstack([np.floor(boxes[:, :2]), np.ceil(boxes[:, 2:])]).astype(int)
     limits = picture.shape[1::-1]
     left, top = (boxes[:, :2].min(axis=0) - 2 * radius).clip(0, limits)
@@ -133,6 +132,5 @@ def _blur(picture: Picture, patches: NDArray[np.float32], radius: int, scale: fl
     for index in np.argsort(patches[:, 5]):
         x1, y1, x2, y2 = (boxes[index] - (left, top, left, top)).clip(0)
         weight[y1:y2, x1:x2] = patches[index, 5]
-    soft = cv2.blur(weight, (2 * feather + 1,) * 2, borderType=cv2.BORDER_REPLICATE)
     blurred = cv2.blur(cv2.blur(region, (2 * radius + 1,) * 2), (2 * radius + 1,) * 2)
-    region[:] = cv2.blendLinear(blurred, region, soft, 1 - soft)
+    region[:] = cv2.blendLinear(blurred, region, weight, 1 - weight)

@@ -140,4 +140,4 @@ def test_the_documented_figures_on_real_streets_hold(real_data):
 
     figures = rs.finish(evaluate_blur(real_data / "tracking", models().detector, models().face_finder))["all"]
     assert float(figures["heads covered to the last pixel"].partition("%")[0]) >= 98
-    assert float(figures["blurred outside people and vehicles"].rstrip("%")) <= 6  # The aim is under 5.
+    assert float(figures["blurred outside people and vehicles"].rstrip("%")) < 5

@@ -1,16 +1,18 @@
 """Sightings linked into tracks: BoT-SORT frame to frame, then stitching across what it lost."""
 
+import heapq
 import math
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice, pairwise
 
 import numpy as np
 import supervision as sv
 from numpy.typing import NDArray
 from trackers import CMC, BIoU, BoTSORTTracker
 
+from roadscribe.core.perception.outfits import alike
 from roadscribe.core.perception.road_users import ANIMALS, BIKES, Seen
 from roadscribe.core.perception.scan import STAGE
 from roadscribe.core.progress import Progress, Work
@@ -22,6 +24,10 @@ Track = list[Seen]
 START_CONFIDENCE = 0.8
 MAX_STITCH_SECONDS = 1.4
 MAX_STITCH_COST = 1.0
+WORTH_PRICING = 1.5
+GAP_COST = 0.5
+REMEMBERED = 3
+SAME_OUTFIT, OUTFIT_SPAN = 0.9, 0.25
 SAME_COLOURS = 0.8
 SAME_SIZE = 0.5  # Change in log height.
 
@@ -70,26 +76,29 @@ class Linker:
         pieces = [piece for track in self._tracks.values() for piece in _split_at_swaps(track)]
         pieces.sort(key=lambda piece: piece[0].time)
         starts = [piece[0].time for piece in pieces]
+        chains = _Chains(pieces)
+
+        def priced(index: int, later: int) -> tuple[float, float, int, int]:
+            cost = self._cost(chains.ending(index), chains.opening(later))
+            return cost + GAP_COST * (starts[later] - pieces[index][-1].time), cost, index, later
+
         joins = []
         for index, piece in enumerate(pieces):
             yield Progress(STAGE, 1.0)
             end = piece[-1].time
-            for later in range(bisect_right(starts, end), bisect_right(starts, end + MAX_STITCH_SECONDS)):
-                if (cost := self._cost(piece, pieces[later])) < MAX_STITCH_COST:
-                    joins.append((cost + 0.5 * (starts[later] - end), index, later))
-        successor: dict[int, int] = {}
-        taken: set[int] = set()
-        for _, index, later in sorted(joins):
-            if index not in successor and later not in taken:
-                successor[index] = later
-                taken.add(later)
-        tracks = []
-        for index in (index for index in range(len(pieces)) if index not in taken):
-            tracks.append(list(pieces[index]))
-            while index in successor:
-                index = successor[index]
-                tracks[-1] += pieces[index]
-        return tracks
+            within_reach = range(bisect_right(starts, end), bisect_right(starts, end + MAX_STITCH_SECONDS))
+            joins += [join for later in within_reach if (join := priced(index, later))[1] < WORTH_PRICING]
+        heapq.heapify(joins)
+        while joins:
+            price, _, index, later = heapq.heappop(joins)
+            if not chains.can_join(index, later):
+                continue
+            # Earlier joins have lengthened both sides, which now say more of who they are and where they head.
+            if (join := priced(index, later))[0] > price:
+                heapq.heappush(joins, join)
+            elif join[1] < MAX_STITCH_COST:
+                chains.join(index, later)
+        return chains.tracks()
 
     def _cost(self, earlier: Track, later: Track) -> float:
         """Misfit in place, size and colour. Each term alone reaches 1 at the most that one road user shows."""
@@ -107,6 +116,8 @@ class Linker:
         across, down = miss[0] / size / (0.7 + 1.5 * min(gap, 0.7)), miss[1] / size / 0.7
         growth = min(abs(change[2] - guess[2]) for guess in (*guesses, turned)) / (0.6 + 0.6 * min(gap, 0.7))
         colour = (1 - max(x.likeness(y) for x in earlier[-2:] for y in later[:2])) / 0.35
+        if (outfits := _outfits_alike(earlier, later)) is not None:
+            colour = (1 - outfits) / OUTFIT_SPAN
         leaving = self._leaves(earlier) and gap > 0.7
         return math.hypot(across, down, growth, colour) + 0.25 * gap + leaving
 
@@ -116,11 +127,48 @@ class Linker:
         return bool((x1 < 0.01 * self._clip.width and heading < 0) or (x2 > 0.99 * self._clip.width and heading > 0))
 
 
+class _Chains:
+    """Pieces, by index, joined end to start."""
+
+    def __init__(self, pieces: Sequence[Track]) -> None:
+        self._pieces = pieces
+        self._next: dict[int, int] = {}
+        self._previous: dict[int, int] = {}
+
+    def can_join(self, index: int, later: int) -> bool:
+        return index not in self._next and later not in self._previous
+
+    def join(self, index: int, later: int) -> None:
+        self._next[index], self._previous[later] = later, index
+
+    def opening(self, index: int) -> Track:
+        return list(islice(chain.from_iterable(self._walk(index, self._next)), REMEMBERED))
+
+    def ending(self, index: int) -> Track:
+        return list(islice(chain.from_iterable(map(reversed, self._walk(index, self._previous))), REMEMBERED))[::-1]
+
+    def tracks(self) -> list[Track]:
+        firsts = (index for index in range(len(self._pieces)) if index not in self._previous)
+        return [list(chain.from_iterable(self._walk(index, self._next))) for index in firsts]
+
+    def _walk(self, index: int | None, links: dict[int, int]) -> Iterator[Track]:
+        while index is not None:
+            yield self._pieces[index]
+            index = links.get(index)
+
+
+def _outfits_alike(earlier: Track, later: Track) -> float | None:
+    first, second = ([one.outfit for one in track if one.outfit is not None] for track in (earlier, later))
+    return alike(first, second) if first and second else None
+
+
 def _split_at_swaps(track: Track) -> list[Track]:
     """The tracker knows only overlap. Where colour or size jumps, stitching decides afresh who is who."""
     pieces = [[track[0]]]
     for before, after in pairwise(track):
-        if before.likeness(after) < SAME_COLOURS or abs(_state(after)[2] - _state(before)[2]) > SAME_SIZE:
+        outfits = _outfits_alike([before], [after])
+        recoloured = before.likeness(after) < SAME_COLOURS or (outfits is not None and outfits < SAME_OUTFIT)
+        if recoloured or abs(_state(after)[2] - _state(before)[2]) > SAME_SIZE:
             pieces.append([])
         pieces[-1].append(after)
     return pieces

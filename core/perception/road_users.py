@@ -8,6 +8,7 @@ import supervision as sv
 from numpy.typing import NDArray
 
 from roadscribe.core.backends.seams import Picture
+from roadscribe.core.perception.outfits import Outfit, outfit_in
 from roadscribe.core.scene.actors import Box, area
 
 BIKES = frozenset({"bicycle", "motorcycle"})
@@ -18,6 +19,8 @@ FAMILIES = (frozenset({"person"}), BIKES, MOTORS, ANIMALS)
 MIN_CONFIDENCE = 0.3
 DUPLICATE_OVERLAP = 0.6
 COLOUR_BINS = 4
+# An outfit is read from a box this tall in the detector's picture, and at most this wide for its height.
+OUTFIT_PIXELS, UPRIGHT, COMPANY_CONFIDENCE = 32, 0.7, 0.9
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +35,8 @@ class Seen:
     bike: str | None = None
     bike_confidence: float = 0.0
     in_vehicle: bool = False
+    # Only of someone upright, on foot and in company.
+    outfit: Outfit | None = None
 
     def likeness(self, other: "Seen") -> float:
         """The Bhattacharyya coefficient of the two colour histograms: 1 when they are the same."""
@@ -63,7 +68,7 @@ def road_users(detections: sv.Detections, picture: Picture, time: float, size: t
     people = [_with_hint(one, faint_bikes) for one in _mount(people, bikes)]
     # A crouching or fallen person often draws an animal's box too.
     animals = [animal for animal in animals if all(overlap(animal.box, one.box) < 0.5 for one in people)]
-    return [*people, *motors, *animals]
+    return [*_with_outfits(people, picture, scale), *motors, *animals]
 
 
 def overlap(a: Box, b: Box) -> float:
@@ -81,6 +86,19 @@ def _colours(picture: Picture, box: NDArray[np.float32]) -> NDArray[np.float16]:
     (x1, y1), (x2, y2) = np.floor(box[:2] + margin).astype(int), np.ceil(box[2:] - margin).astype(int)
     counts = cv2.calcHist([picture[y1:y2, x1:x2]], [0, 1, 2], None, [COLOUR_BINS] * 3, [0, 256] * 3).ravel()
     return np.asarray(np.sqrt(counts / max(counts.sum(), 1)), dtype=np.float16)
+
+
+def _with_outfits(people: list[Seen], picture: Picture, scale: NDArray[np.float64]) -> list[Seen]:
+    """Someone alone can be taken for nobody else, and so keeps their track even when headlights change their look."""
+
+    def walks(one: Seen) -> bool:
+        width, height = one.box[2] - one.box[0], one.box[3] - one.box[1]
+        on_foot = one.label == "person" and one.bike_confidence < MIN_CONFIDENCE
+        return on_foot and height >= OUTFIT_PIXELS * scale[1] and width < UPRIGHT * height
+
+    if sum(walks(one) and one.confidence > COMPANY_CONFIDENCE for one in people) < 2:
+        return people
+    return [replace(one, outfit=outfit_in(picture, (one.box / scale).tolist())) if walks(one) else one for one in people]
 
 
 def _distinct(seen: list[Seen]) -> list[Seen]:

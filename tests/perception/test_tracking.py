@@ -14,10 +14,14 @@ from roadscribe.core.backends.detectors import load_detector
 from roadscribe.core.errors import ClipError
 from roadscribe.core.evaluation.tracking import evaluate_tracking
 from roadscribe.core.perception.flow import measure_step, small_grey
+from roadscribe.core.perception.linking import Linker
+from roadscribe.core.perception.road_users import road_users
 from roadscribe.core.perception.tracking import track_actors
 from roadscribe.core.progress import finish
 from roadscribe.core.scene.events import find_events
+from roadscribe.core.scene.motion import Motion
 from roadscribe.core.settings import load_settings
+from roadscribe.core.video.clip import Clip
 from roadscribe.core.video.probe import open_clip
 
 WIDTH, HEIGHT, FPS = 320, 180, 12
@@ -97,6 +101,18 @@ def test_a_rider_stays_a_rider_when_the_bike_is_hidden(track):
 def test_a_crosser_whose_boxes_never_overlap_is_one_track(track):
     (actor,) = track(2, lambda time: [("person", 220 * time - 30, 60, 22, 60)]).actors
     assert actor.end - actor.start > 1
+
+
+@pytest.mark.parametrize(("company", "lengths"), [(True, [6, 6, 12]), (False, [12])])
+def test_in_company_a_track_does_not_pass_to_someone_in_other_dark_clothes(company, lengths):
+    linker = Linker(Motion(()), Clip(Path("street.mp4"), 2.0, WIDTH, HEIGHT, FPS))
+    boxes = np.array([(40, 40, 70, 140), (200, 40, 230, 140)][: 1 + company], np.float32)
+    found = sv.Detections(boxes, confidence=np.ones(len(boxes)), data={"class_name": np.array(["person"] * len(boxes))})
+    for look in range(12):
+        picture = STREET.copy()
+        picture[40:140, 40:70] = (10, 15, 55) if look < 6 else (50, 25, 10)
+        linker.push(look / 6, road_users(found, picture, look / 6, (WIDTH, HEIGHT)))
+    assert sorted(map(len, finish(linker.tracks()))) == lengths
 
 
 def test_a_parked_bike_and_our_bonnet_are_no_actors(track):

@@ -17,6 +17,7 @@ from roadscribe.core import public as core
 from roadscribe.ui import gpu
 from roadscribe.ui.endpoints import add_endpoints
 from roadscribe.ui.guard import Guard
+from roadscribe.ui.leftovers import Leftovers
 from roadscribe.ui.markup import PAGE_ASSETS
 from roadscribe.ui.page import build_page
 from roadscribe.ui.preparation import Preparation
@@ -50,6 +51,8 @@ def serve(host: str = "127.0.0.1", port: int | None = None, open_browser: bool =
         root, rates = Path(folder).resolve(), Rates(settings)
         visitors, uploads = Visitors(root), Uploads(root, settings, rates)
         os.environ["GRADIO_TEMP_DIR"] = str(uploads.folder)
+        # Gradio would keep 10,000 calls' statistics, which we never show, and sum them all up after each call.
+        os.environ["GRADIO_ANALYTICS_MAX_EVENTS"], os.environ["GRADIO_ANALYTICS_CACHE_FREQUENCY"] = "1", str(2**62)
         page = build_page(visitors, preparation, settings)
         add_endpoints(page, uploads, root / "calls", rates)
         guard = Middleware(Guard, served=visitors.served, uploads=uploads, rates=rates)
@@ -79,25 +82,20 @@ def serve(host: str = "127.0.0.1", port: int | None = None, open_browser: bool =
         except OSError:
             where = f"{host}:{port}" if port else host
             raise core.SettingsError(f"The page cannot be served at {where}; choose another host or port.") from None
-        visitors.on_leave = lambda session: _forget(page, session)
+        leftovers = Leftovers(page, visitors)
         print(f"Roadscribe is at {url} (Ctrl+C stops it)", flush=True)
         if preparation.progress:
             preparation.start()
         seconds = min(SWEEP_SECONDS, 60 * settings.keep_minutes)
-        threading.Thread(target=_sweep, args=(seconds, visitors, uploads), name="sweep", daemon=True).start()
+        swept = seconds, visitors, uploads, leftovers
+        threading.Thread(target=_sweep, args=swept, name="sweep", daemon=True).start()
         try:
             page.block_thread()
         finally:
             visitors.close()
 
 
-def _forget(page: gr.Blocks, session: str) -> None:
-    """Gradio would keep the last value of each of the tab's controls, such as a place, until the server stops."""
-    page.state_holder.session_data.pop(session, None)
-    page.state_holder.time_last_used.pop(session, None)
-
-
-def _sweep(seconds: float, *owners: Visitors | Uploads) -> None:
+def _sweep(seconds: float, *owners: Visitors | Uploads | Leftovers) -> None:
     while True:
         time.sleep(seconds)
         for owner in owners:

@@ -42,6 +42,9 @@ class Visitors:
         self._seats: dict[str, Seat] = {}
         self._lock = threading.Lock()
 
+    def __contains__(self, session: str) -> bool:
+        return session in self._seats
+
     def of(self, session: str, address: str = "") -> Visitor:
         if session not in self._seats:
             self._make_room(address)

@@ -20,6 +20,7 @@ from roadscribe.core.video.decode import Frame, frames_at
 PEOPLE_A_CLIP, PEOPLE_A_MINUTE = 3, 1
 MIN_HEIGHT = 0.07  # In view widths: about 12 metres away.
 MAX_SIDE = 1280
+GREY = 114
 
 
 def close_looks(tracks: Sequence[Track], clip: Clip, detector: Detector) -> Work[dict[int, list[Seen]]]:
@@ -67,12 +68,14 @@ def _whole_views(track: Track) -> list[Seen]:
 
 
 def _enlarge(one: Seen, frame: Frame, clip: Clip) -> tuple[Picture, Box]:
-    """The crop, and the person's box in it."""
+    """The crop, and the person's box in it. It is square, since OpenVINO keeps kernels for every shape it meets."""
     x1, y1, x2, y2 = np.multiply(one.box, frame.picture.shape[1] / clip.width)
     reach = 1.1 * max(x2 - x1, y2 - y1)
     x, y = (x1 + x2) / 2, (y1 + y2) / 2 + 0.15 * reach
     left, top = int(max(0, x - reach)), int(max(0, y - reach))
-    crop = np.ascontiguousarray(frame.picture[top : int(y + reach) + 1, left : int(x + reach) + 1])
+    crop = frame.picture[top : int(y + reach) + 1, left : int(x + reach) + 1]
+    below, beside = np.subtract(max(crop.shape[:2]), crop.shape[:2])
+    crop = np.pad(crop, ((0, below), (0, beside), (0, 0)), constant_values=GREY)
     return crop, (x1 - left, y1 - top, x2 - left, y2 - top)
 
 

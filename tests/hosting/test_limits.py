@@ -12,6 +12,7 @@ import pytest
 from roadscribe.core import public as core
 from roadscribe.ui import turns, visitors, work
 from roadscribe.ui.files import MEGABYTE, Files
+from roadscribe.ui.leftovers import Leftovers
 from roadscribe.ui.rates import Rates
 from roadscribe.ui.uploads import Uploads
 
@@ -150,3 +151,26 @@ def test_several_clips_outlast_a_change_of_clip_and_download_without_the_servers
     with ZipFile(work.zipped(batch, files)) as archive:
         assert sorted(Path(name).suffix for name in archive.namelist()) == [".csv", ".html", ".jpg", ".json", ".jsonl"]
         assert not [name for name in archive.namelist() if bytes(tmp_path) in archive.read(name)]
+
+
+def test_gradio_keeps_nothing_of_a_closed_tab_once_its_calls_have_ended(tmp_path):
+    page, everyone = gr.Blocks(), visitors.Visitors(tmp_path)
+    leftovers, queue = Leftovers(page, everyone), page._queue
+    page.state_holder = gr.state_holder.StateHolder()
+    page.state_holder.set_blocks(page)
+    for session in ("closed", "running", "back", "api"):
+        page.state_holder[session]
+        queue.pending_messages_per_session[session] = ["their facts"]
+    for session in ("closed", "running", "back"):
+        everyone.leave(session)
+    everyone.of("back")
+    queue.event_ids_to_events["call"] = SimpleNamespace(session_hash="running")
+
+    def kept():
+        leftovers.sweep()
+        assert set(page.state_holder.session_data) == set(queue.pending_messages_per_session)
+        return set(queue.pending_messages_per_session)
+
+    assert kept() == {"running", "back", "api"}
+    queue.event_ids_to_events.clear()
+    assert kept() == {"back", "api"}

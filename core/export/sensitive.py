@@ -24,7 +24,7 @@ MIN_PERSON_CONFIDENCE, MIN_VEHICLE_CONFIDENCE = 0.5, 0.5
 LARGE_SHARE, SURE = 0.15, 0.85
 # The part to hide, as shares of the box: left, top, right, bottom.
 FACE_MARGINS = (-0.35, -0.45, 1.35, 1.2)
-PLATE_BAND = (0.0, 0.35, 1.0, 0.97)
+PLATE_BAND = (0.0, 0.35, 1.0, 1.05)  # Seen from above, a plate is on the box's lower edge.
 # A head is hidden this many box widths to each side; but a stride widens the box and not the head, so for someone
 # upright it is this share of their height at most.
 ASIDE, UPRIGHT_ASIDE = 0.5, 0.19

@@ -78,6 +78,7 @@ def test_an_untracked_head_stays_hidden_through_missed_detections(street):
     assert all(
         detail(picture, (420, 170, 600, 250)) < 3 < detail(picture, (420, 122, 600, 150)) for picture in pictures
     )
+    assert detail(pictures[5], (480, 256, 540, 260)) < 3  # Where a plate is, from above.
     assert detail(pictures[5], head(FRIEND)) > 8 and detail(pictures[5], (70, 150, 130, 220)) > 8
 
 

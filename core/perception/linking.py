@@ -24,10 +24,14 @@ Track = list[Seen]
 START_CONFIDENCE = 0.8
 MAX_STITCH_SECONDS = 1.4
 MAX_STITCH_COST = 1.0
+# A join that costs less than this may come under the limit once its pieces have grown.
 WORTH_PRICING = 1.5
-GAP_COST = 0.5
+GAP_COST = 0.5  # A second. It only orders the joins.
+# The sightings at each end of a track that a join is judged by.
 REMEMBERED = 3
 SAME_OUTFIT, OUTFIT_SPAN = 0.9, 0.25
+# Past this change in log height, legs may have come out from behind a car, and only the tops are compared.
+SAME_VIEW = 0.3
 SAME_COLOURS = 0.8
 SAME_SIZE = 0.5  # Change in log height.
 
@@ -110,7 +114,7 @@ class Linker:
         size = math.exp((a[2] + b[2]) / 2)
         change = b - a
         turned = np.array([*np.multiply(self._motion.shift(last.time, first.time), self._view), 0.0])
-        rates = [_rate(part) for part in (earlier[-3:], later[:3]) if len(part) > 1]
+        rates = [_rate(part) for part in (earlier, later) if len(part) > 1]
         guesses = [rate * gap for rate in rates] or [turned]
         miss = min((change - guess for guess in (*guesses, turned)), key=lambda miss: math.hypot(*miss[:2]))
         across, down = miss[0] / size / (0.7 + 1.5 * min(gap, 0.7)), miss[1] / size / 0.7
@@ -123,7 +127,7 @@ class Linker:
 
     def _leaves(self, track: Track) -> bool:
         x1, _, x2, _ = track[-1].box
-        heading = _rate(track[-3:])[0] if len(track) > 1 else 0.0
+        heading = _rate(track)[0] if len(track) > 1 else 0.0
         return bool((x1 < 0.01 * self._clip.width and heading < 0) or (x2 > 0.99 * self._clip.width and heading > 0))
 
 
@@ -159,7 +163,9 @@ class _Chains:
 
 def _outfits_alike(earlier: Track, later: Track) -> float | None:
     first, second = ([one.outfit for one in track if one.outfit is not None] for track in (earlier, later))
-    return alike(first, second) if first and second else None
+    if not first or not second:
+        return None
+    return alike(first, second, legs=abs(_state(later[0])[2] - _state(earlier[-1])[2]) < SAME_VIEW)
 
 
 def _split_at_swaps(track: Track) -> list[Track]:

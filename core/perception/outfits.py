@@ -20,7 +20,7 @@ _COLUMN_WEIGHTS = np.exp(-0.5 * (np.linspace(-0.5, 0.5, WIDTH) / 0.18) ** 2)
 
 
 def outfit_in(picture: Picture, box: Sequence[float]) -> Outfit:
-    (x1, y1), (x2, y2) = np.floor(box[:2]).astype(int), np.ceil(box[2:]).astype(int)
+    (x1, y1), (x2, y2) = np.floor(box[:2]).astype(int).clip(0), np.ceil(box[2:]).astype(int)
     small = cv2.resize(picture[y1:y2, x1:x2], (WIDTH, HEIGHT))
     light, green_red, blue_yellow = cv2.split(cv2.cvtColor(small.astype(np.float32) / 255, cv2.COLOR_RGB2Lab))
     shades = _shared_out(light, LIGHTNESS) * _COLUMN_WEIGHTS[:, None]
@@ -29,9 +29,10 @@ def outfit_in(picture: Picture, box: Sequence[float]) -> Outfit:
     return np.sqrt(np.concatenate([part / part.sum() / len(parts) for part in parts])).astype(np.float16)
 
 
-def alike(first: Sequence[Outfit], second: Sequence[Outfit]) -> float:
+def alike(first: Sequence[Outfit], second: Sequence[Outfit], *, legs: bool) -> float:
     """The mean of each sighting's best match on the other side, so that a few hidden ones count for little."""
-    products = np.array(first, np.float32) @ np.array(second, np.float32).T
+    length = len(first[0]) // (1 if legs else 2)
+    products = np.array(first, np.float32)[:, :length] @ np.array(second, np.float32)[:, :length].T * (1 if legs else 2)
     return float(products.max(axis=0).mean() + products.max(axis=1).mean()) / 2
 
 

@@ -98,7 +98,9 @@ def _with_outfits(people: list[Seen], picture: Picture, scale: NDArray[np.float6
 
     if sum(walks(one) and one.confidence > COMPANY_CONFIDENCE for one in people) < 2:
         return people
-    return [replace(one, outfit=outfit_in(picture, (one.box / scale).tolist())) if walks(one) else one for one in people]
+    return [
+        replace(one, outfit=outfit_in(picture, (one.box / scale).tolist())) if walks(one) else one for one in people
+    ]
 
 
 def _distinct(seen: list[Seen]) -> list[Seen]:

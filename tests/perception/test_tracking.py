@@ -115,6 +115,17 @@ def test_in_company_a_track_does_not_pass_to_someone_in_other_dark_clothes(compa
     assert sorted(map(len, finish(linker.tracks()))) == lengths
 
 
+def test_stepping_out_from_behind_a_car_is_no_change_of_outfit():
+    linker = Linker(Motion(()), Clip(Path("street.mp4"), 2.0, WIDTH, HEIGHT, FPS))
+    picture = STREET.copy()
+    picture[40:92, 40:70], picture[92:140, 40:70] = (200, 20, 20), (15, 15, 25)
+    for look in range(12):
+        boxes = np.array([(40, 40, 70, 105 if look < 6 else 140), (200, 40, 230, 140)], np.float32)
+        found = sv.Detections(boxes, confidence=np.ones(2), data={"class_name": np.array(["person"] * 2)})
+        linker.push(look / 6, road_users(found, picture, look / 6, (WIDTH, HEIGHT)))
+    assert list(map(len, finish(linker.tracks()))) == [12, 12]
+
+
 def test_a_parked_bike_and_our_bonnet_are_no_actors(track):
     tracks = track(2, lambda time: [("motorcycle", 40, 90, 40, 30), ("car", 0, 150, 320, 30)])
     assert tracks.actors == () and tracks.camera == "moving"

@@ -10,7 +10,6 @@ import threading
 import time
 from pathlib import Path
 
-import gradio as gr
 from starlette.middleware import Middleware
 
 from roadscribe.core import public as core

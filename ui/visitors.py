@@ -36,7 +36,7 @@ class Seat:
 class Visitors:
     def __init__(self, root: Path) -> None:
         self.served, self._private = root / "served", root / "private"
-        # Told each session that has ended.
+        # Told each session whose data has gone, by leaving or by idling.
         self.on_leave: Callable[[str], object] = lambda _: None
         self._settings = core.load_settings()
         self._seats: dict[str, Seat] = {}
@@ -71,7 +71,7 @@ class Visitors:
         # Listed before the seats are, so that a new visitor's folder is never taken for an ownerless one.
         folders = {folder for parent in (self._private, self.served) for folder in parent.glob("*")}
         minutes = self._settings.keep_minutes
-        for seat in self._seats.copy().values():
+        for session, seat in self._seats.copy().items():
             folders -= set(seat.visitor.files.folders)
             with seat.visitor.lock:
                 if seat.visitor.state.jobs:
@@ -79,6 +79,7 @@ class Visitors:
                 elif time.monotonic() - seat.last_used > 60 * minutes and not seat.empty:
                     seat.visitor.leave()
                     seat.visitor.update(problem=f"Your clip and its facts were deleted after {minutes:g} idle minutes.")
+                    self.on_leave(session)
         for folder in folders:
             with suppress(OSError):
                 shutil.rmtree(folder)

@@ -85,7 +85,9 @@ def soak(minutes, script, folder):
             sizes.append(process.memory_info().rss >> 20)
             if len(sizes) % 30:
                 continue
-            print(f"{len(sizes):4} s {fmean(sizes[-30:]):.0f} MB {process.num_threads()} threads {len(outcomes)} visits")
+            print(
+                f"{len(sizes):4} s {fmean(sizes[-30:]):.0f} MB {process.num_threads()} threads {len(outcomes)} visits"
+            )
             for visitor in visitors:
                 if visitor.done() and visitor.exception():
                     print(f"Failed: {visitor.exception()!r}")

@@ -159,7 +159,7 @@ def test_gradio_keeps_nothing_of_a_closed_tab_once_its_calls_have_ended(tmp_path
     page.state_holder = gr.state_holder.StateHolder()
     page.state_holder.set_blocks(page)
     for session in ("closed", "running", "back", "api"):
-        page.state_holder[session]
+        page.state_holder[session].config_values[1] = "their place"
         queue.pending_messages_per_session[session] = ["their facts"]
     for session in ("closed", "running", "back"):
         everyone.leave(session)
@@ -167,10 +167,11 @@ def test_gradio_keeps_nothing_of_a_closed_tab_once_its_calls_have_ended(tmp_path
     queue.event_ids_to_events["call"] = SimpleNamespace(session_hash="running")
 
     def kept():
-        leftovers.sweep()
+        leftovers.free()
         assert set(page.state_holder.session_data) == set(queue.pending_messages_per_session)
         return set(queue.pending_messages_per_session)
 
     assert kept() == {"running", "back", "api"}
     queue.event_ids_to_events.clear()
     assert kept() == {"back", "api"}
+    assert page.state_holder["api"].config_values and not page.state_holder["back"].config_values

@@ -47,6 +47,7 @@ def train_tone(
     ),
     records: Records = None,
     model: Annotated[str | None, Option(help="The base model; by default, ROADSCRIBE_MODEL.")] = None,
+    start: Annotated[Path | None, Option(exists=True, file_okay=False, help="An adapter to go on training.")] = None,
     epochs: Annotated[float, Option(min=0.001)] = 2.0,
     learning_rate: Annotated[float, Option(min=0)] = 5e-4,
     first_layer: Annotated[int, Option(min=0, help="Layers below this get no adapter, which trains faster.")] = 8,
@@ -59,7 +60,8 @@ def train_tone(
     from roadscribe.core.training.loop import Recipe
 
     recipe = Recipe(first_layer=first_layer, learning_rate=learning_rate, epochs=epochs, seed=seed)
-    print_json(asdict(with_progress(tone.train_tone(records or CORPUS, model or load_settings().model, recipe, out))))
+    training = tone.train_tone(records or CORPUS, model or load_settings().model, recipe, out, start)
+    print_json(asdict(with_progress(training)))
 
 
 @train.command("extractor")

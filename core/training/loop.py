@@ -1,5 +1,6 @@
 """The LoRA training loop: seeded, resumable, on CPU or under accelerate."""
 
+import hashlib
 import random
 import time
 from collections.abc import Callable, Sequence
@@ -65,6 +66,9 @@ def train_lora(
     out.mkdir(parents=True, exist_ok=True)
     checkpoint = out / "checkpoint.pt"
     run = {**asdict(recipe), "examples": len(examples), "steps": len(updates)}
+    if isinstance(base, PeftModel):
+        weights = b"".join(parameter.detach().float().cpu().numpy().tobytes() for parameter in parameters)
+        run["start"] = hashlib.sha256(weights).hexdigest()
     if checkpoint.exists():
         state = torch.load(checkpoint, map_location=accelerator.device)
         if state["run"] != run:
@@ -100,6 +104,9 @@ def train_lora(
 
 
 def _with_lora(base: Any, recipe: Recipe) -> PeftModel:
+    if isinstance(base, PeftModel):
+        base.set_requires_grad(base.active_adapter)
+        return base
     depth = base.config.get_text_config().num_hidden_layers
     layers = "|".join(map(str, range(min(recipe.first_layer, depth - 1), depth)))
     projections = rf".*(text_model|language_model)\.layers\.({layers})\..*_proj"

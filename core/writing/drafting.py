@@ -1,6 +1,7 @@
 """One stage's candidates, sampled side by side a sentence at a time.
 
-A sentence that invents, repeats or overruns is thrown away and drawn again, so a draft is never cut to length.
+A sentence that invents, repeats, overruns or is struck out by the model is thrown away and drawn again, so a draft is
+never cut to length.
 """
 
 import math
@@ -26,6 +27,9 @@ TEMPERATURE = 0.45
 TRIES_A_SENTENCE = 3
 # Steps allowed, in multiples of one clean draft's: once one candidate is acceptable, once two are, and at most.
 PATIENCE, LIMIT = (2.0, 1.15), 5.0
+# A sentence is drawn again if the model would strike it out with more than this chance. After this many draws the
+# least doubted one stands, so that a hard request still gets its caption.
+DOUBT, DRAWS = 0.4, 3
 # A guess is worth this much less for each step that its attempt is ahead of the slowest.
 LAG = 0.8
 TOKENS_A_WORD = 1.5
@@ -45,6 +49,8 @@ class Candidate:
     fluency: float
     # Where it ends in the small writer's tree, short of its last line break.
     branch: Branch = ()
+    # The chance, by the small writer's own account, that no sentence deserves to be struck out.
+    soundness: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -52,6 +58,7 @@ class _Sentence:
     text: str
     log_probabilities: tuple[float, ...]
     branch: Branch
+    doubt: float
 
 
 @dataclass
@@ -68,6 +75,8 @@ class _Attempt:
     log_probabilities: list[float] = field(default_factory=list)
     line: str = ""
     failures: int = 0
+    # The draws of the sentence being written that passed all but the model's own doubt.
+    draws: list[_Sentence] = field(default_factory=list)
 
     @property
     def accepted(self) -> str:
@@ -84,7 +93,7 @@ class Drafter:
     ) -> None:
         self._tree, self._vocabulary, self._requirements, self._random = tree, vocabulary, requirements, random
         self._brief: Brief = requirements.brief
-        (self._line_end,) = vocabulary.encode(script.LINE_END)
+        (self._line_end,), (self._strike,) = map(vocabulary.encode, (script.LINE_END, script.STRIKE))
         self._first_person = list(sampling.first_person_tokens(vocabulary))
         self._placeholder_opening = vocabulary.encode(" <")
         tone = self._brief.tone
@@ -149,6 +158,7 @@ class Drafter:
 
     def _advance(self, attempt: _Attempt, logits: Floats, root: Branch) -> Candidate | None:
         """Add one token. Returns the draft once it has its length."""
+        logits, doubt = sampling.merged(logits, self._strike, into=self._line_end)
         token, log_probability = sampling.draw(logits, self._bias(attempt), TEMPERATURE, attempt.random)
         self._guesser.learn(self._line(attempt), token)
         attempt.log_probabilities.append(log_probability)
@@ -162,19 +172,24 @@ class Drafter:
         if self._requirements.gate.faults(attempt.line) or repeats(attempt.text, self._brief):
             self._reject(attempt, root)
             return None
-        attempt.sentences.append(_Sentence(attempt.line, tuple(attempt.log_probabilities), attempt.branch))
-        attempt.failures = 0
+        attempt.draws.append(_Sentence(attempt.line, tuple(attempt.log_probabilities), attempt.branch, doubt))
+        if doubt > DOUBT and len(attempt.draws) < DRAWS:
+            self._open_sentence(attempt, root)
+            return None
+        attempt.sentences.append(min(attempt.draws, key=lambda sentence: sentence.doubt))
+        attempt.failures, attempt.draws = 0, []
         if not self._requirements.is_long_enough(attempt.accepted):
             self._open_sentence(attempt, root)
             return None
         fluency = min(np.mean(sentence.log_probabilities) for sentence in attempt.sentences)
-        return Candidate(attempt.accepted, float(fluency), attempt.branch)
+        soundness = math.prod(1 - sentence.doubt for sentence in attempt.sentences)
+        return Candidate(attempt.accepted, float(fluency), attempt.sentences[-1].branch, soundness)
 
     def _reject(self, attempt: _Attempt, root: Branch) -> None:
         attempt.failures += 1
         if attempt.failures >= TRIES_A_SENTENCE and attempt.sentences:
             attempt.sentences.pop()
-            attempt.failures = 0
+            attempt.failures, attempt.draws = 0, []
         self._open_sentence(attempt, root)
 
     def _open_sentence(self, attempt: _Attempt, root: Branch) -> _Attempt:

@@ -11,7 +11,7 @@ import numpy as np
 
 from roadscribe.core.backends.text import Vocabulary
 from roadscribe.core.tone import structure
-from roadscribe.core.tone.corpus import corpus_drafts
+from roadscribe.core.tone.corpus import REVIEWED, corpus_drafts
 from roadscribe.core.writing import script
 
 # How many tokens a guess looks back.
@@ -71,7 +71,8 @@ class _Runs:
 @cache
 def corpus_runs(vocabulary: Vocabulary) -> _Runs:
     # As the script has them: a sentence a line.
-    lines = [f" {sentence}{script.LINE_END}" for draft in corpus_drafts() for sentence in structure.sentences(draft)]
+    drafts = (*corpus_drafts(), *corpus_drafts(REVIEWED))
+    lines = [f" {sentence}{script.LINE_END}" for draft in drafts for sentence in structure.sentences(draft)]
     return _Runs(vocabulary.encode_all(lines))
 
 

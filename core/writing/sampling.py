@@ -23,6 +23,13 @@ def draw(logits: Floats, bias: Floats, temperature: float, random: np.random.Gen
     return token, float(logits[token] - logits.max() - np.log(np.exp(logits - logits.max()).sum()))
 
 
+def merged(logits: Floats, token: int, into: int) -> tuple[Floats, float]:
+    """The logits with one token's chance given to another, and the share of their sum that was its."""
+    both, result = np.logaddexp(logits[token], logits[into]), logits.copy()
+    result[token], result[into] = -np.inf, both
+    return result, float(np.exp(logits[token] - both))
+
+
 def allowing(tokens: Iterable[int], size: int) -> Floats:
     """A bias under which only these tokens can be drawn."""
     bias = np.full(size, -np.inf, dtype=np.float32)

@@ -11,7 +11,8 @@
     #LookTwice
 
 Code writes each line's lead and the model writes the rest. A sentence's lead is the number of words left, which is
-what lets a small model land on a length.
+what lets a small model land on a length. The model may end a sentence with STRIKE in place of the line break, which
+takes it back.
 """
 
 from collections.abc import Mapping, Sequence
@@ -23,6 +24,7 @@ OPENING = "Facts:\n"
 EMOJI_LEAD = "Emoji:"
 HASHTAG_LEAD = "#"
 LINE_END = "\n"
+STRIKE = "~"
 
 _DEGREES = ("", "slightly", "fairly", "very", "extremely")
 

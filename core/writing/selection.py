@@ -1,4 +1,4 @@
-"""Ranking candidates by measured tone, facts, fluency and structure."""
+"""Ranking candidates by measured tone, facts, soundness, fluency and structure."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -10,6 +10,7 @@ from roadscribe.core.writing.drafting import Candidate
 from roadscribe.core.writing.requirements import Requirements
 
 TONE_WEIGHT, FACT_WEIGHT, FLUENCY_WEIGHT, ORDER_WEIGHT, SIGNED_PENALTY = 1.0, 1.5, 1.2, 0.4, 0.2
+SOUNDNESS_WEIGHT = 2.0
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ def rank(
         tone_fit = max(0.0, 1 - fmean(gaps or [0]))
         told = fmean(coverage(fact, candidate.text) for fact in requirements.brief.facts)
         score = TONE_WEIGHT * tone_fit + FACT_WEIGHT * told + FLUENCY_WEIGHT * candidate.fluency
+        score += SOUNDNESS_WEIGHT * candidate.soundness
         score += ORDER_WEIGHT * order_kept(requirements.brief.facts[0], candidate.text)
         score -= SIGNED_PENALTY * (requirements.signed(candidate.text) != candidate.text)
         ranked.append(Ranked(candidate, tone_fit, told, score))

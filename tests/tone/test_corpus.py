@@ -1,13 +1,14 @@
+import json
 from collections import Counter
 
 import pytest
 
 import roadscribe as rs
 from roadscribe.core.tone import structure
-from roadscribe.core.tone.corpus import read_sheets
+from roadscribe.core.tone.corpus import REVIEWED, read_sheets
 from roadscribe.core.writing.gate import FactGate
 
-SHEETS = read_sheets()
+SHEETS = [*read_sheets(), *read_sheets(REVIEWED)]
 RECORDS = [(sheet, record) for sheet in SHEETS for record in sheet.records]
 DETAILS = ("<place>", "<date>", "<handle>")
 
@@ -40,6 +41,28 @@ def test_both_drafts_of_a_record_have_the_same_switches():
         return [*map(bool, found), *(detail in text for detail in DETAILS)]
 
     assert [r for _, r in RECORDS if switches(r.style_draft) != switches(r.personality_draft)] == []
+
+
+def test_no_test_sheet_is_reviewed():
+    kept_back = {tuple(sheet.facts) for sheet in read_sheets() if sheet.split == "test"}
+    assert not kept_back & {tuple(sheet.facts) for sheet in read_sheets(REVIEWED)}
+
+
+@pytest.mark.parametrize(
+    ("samples", "cause"),
+    [
+        ({"style_samples": [{"text": "Go. Stop.", "struck": [2]}]}, "counts from 0"),
+        ({"style_samples": [{"text": "Go. Stop.", "struck": [False, True]}]}, "struck"),
+        ({"style_samples": [{"text": "Go. Stop.", "strike": [1]}]}, "strike"),
+        ({"personality_samples": [{"text": "Go."}]}, "style sample"),
+    ],
+)
+def test_marks_that_would_teach_the_opposite_are_refused(tmp_path, samples, cause):
+    sheet = SHEETS[0].model_dump()
+    sheet["records"][0] |= samples
+    (tmp_path / "a.jsonl").write_text(json.dumps(sheet))
+    with pytest.raises(rs.RoadscribeError, match=cause):
+        read_sheets(tmp_path)
 
 
 def test_a_bad_line_is_named(tmp_path):

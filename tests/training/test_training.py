@@ -8,12 +8,12 @@ import roadscribe as rs
 from roadscribe.core.backends.models import Models
 from roadscribe.core.backends.text import Vocabulary
 from roadscribe.core.backends.torch_models import load_model
-from roadscribe.core.tone.corpus import read_sheets
+from roadscribe.core.tone.corpus import Sample, read_sheets
 from roadscribe.core.training import loop
 from roadscribe.core.training.loop import Recipe
 from roadscribe.core.training.tone import train_tone
 from roadscribe.core.training.tone_dataset import build_tone_dataset, least_alike
-from roadscribe.core.training.tone_examples import pack, segments
+from roadscribe.core.training.tone_examples import VERDICT_WEIGHT, pack, scripts
 from roadscribe.core.training.video_examples import chat_example, load_processor
 
 TRAIN = [sheet for sheet in read_sheets() if sheet.split == "train"]
@@ -28,15 +28,31 @@ def saved(sheets, folder):
 
 def test_packed_records_lose_as_they_would_apart(tiny_model):
     model, vocabulary = load_model(tiny_model, torch.device("cpu")), Vocabulary(tiny_model)
-    scripts = [list(segments(TRAIN[0], record)) for record in TRAIN[0].records[:2]]
+    texts = [scripts(TRAIN[0], record)[0] for record in TRAIN[0].records[:2]]
 
     def total_loss(batch):
         return loop._loss(model, batch, model.device).item() * len(batch["targets"])
 
-    together, apart = pack(scripts, vocabulary), [pack([script], vocabulary) for script in scripts]
+    together, apart = pack(texts, vocabulary), [pack([text], vocabulary) for text in texts]
     assert together["input_ids"].numel() < sum(batch["input_ids"].numel() for batch in apart)
     causal = [{name: value for name, value in batch.items() if name != "attention_mask"} for batch in apart]
     assert total_loss(together) == pytest.approx(sum(map(total_loss, causal)), abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("marks", "learned"),
+    [
+        ({}, " Go on." + "\n" * VERDICT_WEIGHT + " Stop." + "\n" * VERDICT_WEIGHT),
+        ({"weak": True}, "\n" * 2 * VERDICT_WEIGHT),
+        ({"struck": [0]}, "~" * VERDICT_WEIGHT + "\n" * VERDICT_WEIGHT),
+    ],
+)
+def test_only_a_faultless_sample_is_imitated(tiny_model, marks, learned):
+    vocabulary = Vocabulary(tiny_model)
+    record = TRAIN[0].records[0].model_copy(update={"style_samples": [Sample(text="Go on. Stop.", **marks)]})
+    batch = pack(scripts(TRAIN[0], record)[1:], vocabulary)
+    assert vocabulary.decode(batch["targets"].tolist()) == learned
+    assert vocabulary.decode(batch["input_ids"][0].tolist()).endswith("3 Go on.\n1 Stop.\n")
 
 
 def test_training_learns_resumes_exactly_and_loads(tiny_model, tmp_path, monkeypatch):
@@ -55,6 +71,16 @@ def test_training_learns_resumes_exactly_and_loads(tiny_model, tmp_path, monkeyp
     torch.testing.assert_close(
         *(load_file(tmp_path / run / "adapter_model.safetensors") for run in ("whole", "cut")), atol=1e-3, rtol=0
     )
+
+    more = rs.finish(train_tone(records, str(tiny_model), RECIPE, tmp_path / "more", start=whole.adapter))
+    assert more.held_out_loss_before == pytest.approx(whole.held_out_loss_after, abs=0.02)
+    assert more.held_out_loss_after != more.held_out_loss_before
+    for start, out, cause in (
+        (more.adapter, "more", "overwrite"),
+        (more.adapter, "whole", "other records or settings"),
+    ):
+        with pytest.raises(rs.RoadscribeError, match=cause):
+            rs.finish(train_tone(records, str(tiny_model), RECIPE, tmp_path / out, start))
 
     writer = Models(rs.Settings(model=str(tiny_model), adapter=str(whole.adapter), runtime="torch")).writer
     assert writer.name.endswith("whole adapter")

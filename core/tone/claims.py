@@ -42,8 +42,9 @@ CLAIMS = tuple(
 
 _NOT_A_USER = re.compile(r"\b(car|bus|train|tram|bike|cycle|pedestrian)(?=\s(?:park|lane|stop|station|path)s?\b)", re.I)
 _FILLER = frozenset(
-    """a about ahead also an and are as at be been by camera clip comes directly for from front had happens has have i
-    in into is it its may me my of on our s setting some that the there this to us very view was we were with""".split()  # noqa: SIM905
+    """a about ahead along also an and are as at be been by camera clip comes directly for from front had happens has
+    have i in into is it its may me my of on our s setting some that the there this to travel us very view was we were
+    with""".split()  # noqa: SIM905
 )
 _ALIKE = {"daytime": "day", "daylight": "day", "uneventful": "nothing", "ordinary": "unusual", "motorway": "highway"}
 

@@ -29,7 +29,9 @@ TRIES_A_SENTENCE = 3
 PATIENCE, LIMIT = (2.0, 1.15), 5.0
 # A sentence is drawn again if the model would strike it out with more than this chance. After this many draws the
 # least doubted one stands, so that a hard request still gets its caption.
-DOUBT, DRAWS = 0.4, 3
+DOUBT, DRAWS = 0.3, 3
+# Or it would often be the same sentence again.
+REDRAW_TEMPERATURE = 0.8
 # A guess is worth this much less for each step that its attempt is ahead of the slowest.
 LAG = 0.8
 TOKENS_A_WORD = 1.5
@@ -159,7 +161,8 @@ class Drafter:
     def _advance(self, attempt: _Attempt, logits: Floats, root: Branch) -> Candidate | None:
         """Add one token. Returns the draft once it has its length."""
         logits, doubt = sampling.merged(logits, self._strike, into=self._line_end)
-        token, log_probability = sampling.draw(logits, self._bias(attempt), TEMPERATURE, attempt.random)
+        temperature = REDRAW_TEMPERATURE if attempt.draws else TEMPERATURE
+        token, log_probability = sampling.draw(logits, self._bias(attempt), temperature, attempt.random)
         self._guesser.learn(self._line(attempt), token)
         attempt.log_probabilities.append(log_probability)
         if token != self._line_end:

@@ -14,10 +14,12 @@ from roadscribe.core.tone.structure import FIRST_PERSON_WORDS
 MIN_P = 0.1
 
 
-def draw(logits: Floats, bias: Floats, temperature: float, random: np.random.Generator) -> tuple[int, float]:
+def draw(
+    logits: Floats, bias: Floats, temperature: float, random: np.random.Generator, min_p: float = MIN_P
+) -> tuple[int, float]:
     """A token, and its log-probability under the model alone."""
     scores = logits + bias
-    kept = np.flatnonzero(scores >= scores.max() + np.log(MIN_P))
+    kept = np.flatnonzero(scores >= scores.max() + np.log(min_p))
     weights = np.exp((scores[kept] - scores[kept].max()).astype(np.float64) / temperature)
     token = int(random.choice(kept, p=weights / weights.sum()))
     return token, float(logits[token] - logits.max() - np.log(np.exp(logits - logits.max()).sum()))

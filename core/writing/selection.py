@@ -9,7 +9,8 @@ from roadscribe.core.tone.extractor import Extractor
 from roadscribe.core.writing.drafting import Candidate
 from roadscribe.core.writing.requirements import Requirements
 
-TONE_WEIGHT, FACT_WEIGHT, FLUENCY_WEIGHT, ORDER_WEIGHT, SIGNED_PENALTY = 1.0, 1.5, 1.2, 0.4, 0.2
+TONE_WEIGHT, FACT_WEIGHT, FLUENCY_WEIGHT, ORDER_WEIGHT, SIGNED_PENALTY = 3.0, 1.5, 0.6, 0.4, 0.2
+# Below the tone's, since the soundest draft is often the one with no voice.
 SOUNDNESS_WEIGHT = 2.0
 
 

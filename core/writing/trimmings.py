@@ -18,6 +18,7 @@ HASHTAG_SAMPLES, EMOJI_SAMPLES = 9, 3
 MAX_TOKENS = 8
 # Hashtags should differ from one another; for an emoji, the likeliest fits best.
 TEMPERATURES = {script.HASHTAG_LEAD: 1.0, script.EMOJI_LEAD: 0.5}
+MIN_P = {script.HASHTAG_LEAD: 0.04, script.EMOJI_LEAD: sampling.MIN_P}
 # Used only when the gate refuses all that the model offers. They state nothing.
 NEUTRAL_HASHTAGS = ("#CaughtOnCamera", "#WatchThis")
 NEUTRAL_EMOJI = "🎥"
@@ -85,7 +86,7 @@ def _sample_lines(
             assert read
             branch, row = read
             lead, bias = starts[number]
-            token, log_probability = sampling.draw(row, bias, TEMPERATURES[lead], random)
+            token, log_probability = sampling.draw(row, bias, TEMPERATURES[lead], random, MIN_P[lead])
             written[number].append((token, log_probability))
             shoots[number] = branch, [token]
             if token == line_end:

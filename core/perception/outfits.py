@@ -26,7 +26,7 @@ def outfit_in(picture: Picture, box: Sequence[float]) -> Outfit:
     shades = _shared_out(light, LIGHTNESS) * _COLUMN_WEIGHTS[:, None]
     hues = _shared_out(green_red, CHROMA)[..., None] * _shared_out(blue_yellow, CHROMA)[..., None, :]
     parts = [np.tensordot(shades[rows], hues[rows], ((0, 1), (0, 1))).ravel() for rows in (TOP_ROWS, LEG_ROWS)]
-    return np.sqrt(np.concatenate([part / part.sum() / len(parts) for part in parts])).astype(np.float16)
+    return np.array(np.sqrt(np.concatenate([part / part.sum() / len(parts) for part in parts])), np.float16)
 
 
 def alike(first: Sequence[Outfit], second: Sequence[Outfit], *, legs: bool) -> float:

@@ -1,4 +1,6 @@
 import os
+import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -28,6 +30,31 @@ def real_data():
     if not os.environ.get("ROADSCRIBE_TEST_DATA"):
         pytest.skip("ROADSCRIBE_TEST_DATA is not set")
     return Path(os.environ["ROADSCRIBE_TEST_DATA"])
+
+
+@pytest.fixture(scope="session")
+def until():
+    def wait(condition, seconds=30):
+        deadline = time.monotonic() + seconds
+        while not condition():
+            assert time.monotonic() < deadline, "It never happened."
+            time.sleep(0.01)
+
+    return wait
+
+
+@pytest.fixture(scope="session")
+def stored():
+    """The files under a folder that hold anything. Unlike `rglob`, it bears a server deleting them meanwhile."""
+
+    def find(folder, pattern="*"):
+        found = []
+        for path in (Path(parent, name) for parent, _, names in os.walk(folder) for name in names):
+            with suppress(FileNotFoundError):
+                found += [path] * (path.match(pattern) and path.stat().st_size > 0)
+        return found
+
+    return find
 
 
 @pytest.fixture

@@ -1,6 +1,5 @@
 import importlib
 import subprocess
-import time
 from pathlib import Path
 
 import imageio_ffmpeg
@@ -50,12 +49,5 @@ def tab(host):
 
 
 @pytest.fixture
-def emptied(host):
-    def wait():
-        for _ in range(600):
-            if not (left := [path for path in host[2].rglob("*") if path.is_file() and path.stat().st_size]):
-                return
-            time.sleep(0.05)
-        pytest.fail(f"{left} stayed.")
-
-    return wait
+def emptied(host, stored, until):
+    return lambda: until(lambda: not stored(host[2]))

@@ -25,7 +25,7 @@ def announce(url, length):
     return connection
 
 
-def test_two_visitors_with_one_clip_share_nothing_and_leave_nothing(host, ride, emptied):
+def test_two_visitors_with_one_clip_share_nothing_and_leave_nothing(host, ride, emptied, stored):
     with Tab(host[0]) as ada, Tab(host[0]) as bo:
         (hers,), (his,) = (visitor.upload("ride.mp4", ride).json() for visitor in (ada, bo))
         assert bo.http.get(f"file={hers}").status_code == 403
@@ -39,7 +39,7 @@ def test_two_visitors_with_one_clip_share_nothing_and_leave_nothing(host, ride, 
         assert ada.http.get(f"file={overlay}").content[4:8] == b"ftyp"
         assert Path(overlay).parents[1].name not in shown[bo]
 
-        original = next((host[2] / "private").rglob("ride.mp4"))
+        original = stored(host[2] / "private", "ride.mp4")[0]
         roundabout = f"{host[2]}/served/%2e%2e/{original.relative_to(host[2])}"
         for path in (original, roundabout, host[2] / "served", Path(overlay).parents[1], __file__):
             assert bo.http.get(f"file={path}").status_code == 403
@@ -107,10 +107,9 @@ def test_input_past_each_limit_is_refused_within_two_seconds_under_a_memory_cap(
         server.rlimit(psutil.RLIMIT_DATA, before)
 
 
-def test_an_upload_that_breaks_off_leaves_nothing(host, emptied):
+def test_an_upload_that_breaks_off_leaves_nothing(host, emptied, stored, until):
     with announce(host[0], 100 * MEGABYTE):
-        while not any(path.stat().st_size for path in host[2].glob("arriving/*/*")):
-            time.sleep(0.01)
+        until(lambda: stored(host[2] / "arriving"))
     emptied()
 
 

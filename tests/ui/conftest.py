@@ -5,7 +5,6 @@ import shutil
 import socket
 import subprocess
 import sys
-import time
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -82,17 +81,6 @@ def visitor(visitors, upload, models):
     upload(ready)
     models.log.clear()
     return ready
-
-
-@pytest.fixture(scope="session")
-def until():
-    def wait(condition, seconds=30):
-        deadline = time.monotonic() + seconds
-        while not condition():
-            assert time.monotonic() < deadline, "It never happened."
-            time.sleep(0.01)
-
-    return wait
 
 
 @pytest.fixture(scope="module")

@@ -76,7 +76,7 @@ def test_timeline_toggle_and_names(page, caption):
     expect(page.locator(".look img").first).to_have_js_property("naturalWidth", 160)
 
 
-def test_facts_scene_files_and_leaving(page, caption, download, choose_file, folder, until):
+def test_facts_scene_files_and_leaving(page, caption, download, choose_file, folder, stored, until):
     page.get_by_role("textbox", name="Note").fill("It was ${loud} {{and}} close.")
     page.keyboard.press("Enter")
     expect(page.get_by_label("Fact 2", exact=True)).to_have_value("It was ${loud} {{and}} close.")
@@ -88,9 +88,9 @@ def test_facts_scene_files_and_leaving(page, caption, download, choose_file, fol
     saved = download("Download scene")
     assert json.loads(saved.read_text())["clip"]["path"] == "ride.mp4"
 
-    assert list(folder.rglob("*.mp4"))
+    assert stored(folder, "*.mp4")
     page.reload()
-    until(lambda: not list(folder.rglob("*.mp4")), seconds=10)
+    until(lambda: not stored(folder, "*.mp4"), seconds=10)
     choose_file("Load a scene", saved)
     expect(caption).to_contain_text("A fox runs out.")
     expect(page.locator("#player")).to_contain_text("Captions only")

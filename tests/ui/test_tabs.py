@@ -59,7 +59,7 @@ def test_naming_and_asking(page, caption):
     expect(reply).to_contain_text("Stopped.")
 
 
-def test_photos_suggestions_and_mending(page, caption, choose_file, named, folder, until):
+def test_photos_suggestions_and_mending(page, caption, choose_file, named, folder, stored, until):
     page.get_by_role("tab", name="People").click()
     expect(page.locator("[data-card=V1] img")).to_have_js_property("naturalWidth", 160)
     type_in(page, "Name of V1", "our van")
@@ -96,7 +96,7 @@ def test_photos_suggestions_and_mending(page, caption, choose_file, named, folde
     expect(page.locator("#footer .tag")).to_have_text("Deleted")
     expect(page.get_by_label("Place", exact=True)).to_have_value("")
     assert "Ada" not in page.locator("#desk").inner_text()
-    until(lambda: not list(folder.rglob("*.jpg")), seconds=10)
+    until(lambda: not stored(folder, "*.jpg"), seconds=10)
 
 
 def test_each_export_downloads_and_parses(page, caption, download, video):

@@ -13,6 +13,7 @@ from PIL import Image, ImageOps
 
 from roadscribe.core.backends.seams import Picture
 from roadscribe.core.diffvc.config import END
+from roadscribe.core.diffvc.neutral import neutral
 from roadscribe.core.diffvc.pictures import DECODED_SIDE, as_pixels, evenly, times_in
 from roadscribe.core.diffvc.runtime import Glancer
 from roadscribe.core.errors import ClipError
@@ -94,7 +95,7 @@ def longest(shots: Sequence[Glimpse]) -> Glimpse:
 
 
 def tidied(caption: str) -> str:
-    return " ".join(word for word, _ in groupby(caption.split())).capitalize() + "."
+    return " ".join(word for word, _ in groupby(neutral(caption).split())).capitalize() + "."
 
 
 def _pictures(images: Sequence[Image.Image]) -> list[Picture]:

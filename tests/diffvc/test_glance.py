@@ -143,3 +143,17 @@ def test_most_road_clips_are_called_road_clips(real_data):
     road = {"car", "cars", "road", "street", "vehicle", "vehicles", "driving", "traffic"}
     sentences = [rs.glance(clip) for clip in sorted((real_data / "incidents").glob("*.mp4"))]
     assert sum(bool(road & set(text.lower().rstrip(".").split())) for text in sentences) > len(sentences) / 2
+
+
+@pytest.mark.parametrize(
+    ("said", "shown"),
+    [
+        ("a man is is driving his car", "A person is driving their car."),
+        ("a man and a woman are talking", "Two people are talking."),
+        ("a female news anchor talks to her", "A news anchor talks to them."),
+        ("a male walks with two girls", "A person walks with two people."),
+        ("a german woman shows the manual", "A german person shows the manual."),
+    ],
+)
+def test_a_first_look_guesses_nobodys_gender(said, shown):
+    assert glance.tidied(said) == shown

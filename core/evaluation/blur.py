@@ -17,6 +17,7 @@ from roadscribe.core.grounding.overlay import MAX_FPS
 from roadscribe.core.perception.tracking import track_actors
 from roadscribe.core.progress import Progress, Work
 from roadscribe.core.scene.actors import VEHICLES, Actor, Box, Presence
+from roadscribe.core.scene.events import find_events
 from roadscribe.core.video.clip import Clip
 from roadscribe.core.video.probe import open_clip
 
@@ -59,7 +60,8 @@ def evaluate_blur(folder: Path, detector: Detector, finder: FaceFinder) -> Work[
         truth, clip = read_truth(video.with_suffix(".txt")), open_clip(video)
         tracks = yield from track_actors(clip, detector)
         fps = min(clip.fps, MAX_FPS)
-        covers = yield from Search(clip, tracks.actors, (), detector, finder).covers(fps, 0, clip.duration)
+        search = Search(clip, tracks.actors, (), detector, finder, find_events(tracks, clip))
+        covers = yield from search.covers(fps, 0, clip.duration)
         tallies[video.stem] = yield from score(covers, fps, truth, clip, tracks.actors)
     return {name: tally.figures() for name, tally in {**tallies, "all": sum(tallies.values(), Tally())}.items()}
 

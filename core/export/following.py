@@ -14,6 +14,8 @@ from roadscribe.core.perception.flow import Grey
 from roadscribe.core.perception.road_users import overlap
 
 HOLD_SECONDS, FADE_SECONDS = 0.3, 0.09
+# Someone who lies still is looked for less often, and missed more often.
+FALLEN_HOLD_SECONDS = 1.1
 GREY_SIDE = 640
 SAME = 0.25  # Intersection over union.
 # Where a box is followed, as shares of it: the head and chest, since legs swing.
@@ -28,9 +30,10 @@ class Follower:
     def __init__(self, fps: float, clip_width: int) -> None:
         self.waiting: deque[list[Subject]] = deque()
         self._clip_width = clip_width
-        # A slow clip still bridges one missed frame.
-        self._held = max(1, math.ceil(HOLD_SECONDS * fps))
-        self._reach = self._held + math.floor(FADE_SECONDS * fps)
+        # Rounded up, so that a slow clip still bridges one missed frame.
+        self._held, self._held_fallen = (math.ceil(seconds * fps) for seconds in (HOLD_SECONDS, FALLEN_HOLD_SECONDS))
+        self._fading = math.floor(FADE_SECONDS * fps)
+        self._reach = self._held_fallen + self._fading
         self._greys: deque[Grey] = deque(maxlen=self._reach + 1)
         self._sighted: deque[Sequence[Subject]] = deque(maxlen=self._reach + 1)
         self._carried: list[Aged] = []
@@ -56,12 +59,15 @@ class Follower:
         stepped = []
         for subject, (_, age) in zip(self._follow([one for one, _ in carried], before, after), carried, strict=True):
             again = any(one.kind == subject.kind and overlap(one.box, subject.box) > SAME for one in sighted)
-            if age < self._reach and not again:
+            if age < self._reach_of(subject) and not again:
                 stepped.append((subject, age + 1))
         return stepped
 
     def _faded(self, subject: Subject, age: int) -> Subject:
-        return replace(subject, strength=min(1.0, (self._reach + 1 - age) / (self._reach + 1 - self._held)))
+        return replace(subject, strength=min(1.0, (self._reach_of(subject) + 1 - age) / (self._fading + 1)))
+
+    def _reach_of(self, subject: Subject) -> int:
+        return self._reach if subject.kind == "fallen" else self._held + self._fading
 
     def _follow(self, subjects: Sequence[Subject], before: Grey, after: Grey) -> list[Subject]:
         """Each box moves as most of its points do, and stays put where none can be followed."""

@@ -49,7 +49,7 @@ def render_post(scene: Scene, text: str, post: Post, destination: Path, models: 
     covers: Sequence[Cover] = ()
     if post.blur:
         yield Progress("Loading the models", 0.0)
-        search = Search(clip, scene.actors, post.kept, models.detector, models.face_finder)
+        search = Search(clip, scene.actors, post.kept, models.detector, models.face_finder, scene.events)
         covers = yield from search.covers(fps, post.start, post.end, scaled_size(clip, side)[0] / clip.width)
     frames = _composed(_panes(scene, post, fps, side, covers), post, text)
     if as_gif:

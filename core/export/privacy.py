@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from roadscribe.core.backends.seams import Detector, FaceFinder, Picture
+from roadscribe.core.export.fallen import FallenSearch
 from roadscribe.core.export.following import Follower
 from roadscribe.core.export.sensitive import Subject, detected, found_faces, part, tracked
 from roadscribe.core.perception import faces
@@ -18,6 +19,7 @@ from roadscribe.core.perception.ahead import detect_ahead
 from roadscribe.core.perception.road_users import intersection
 from roadscribe.core.progress import Progress, Work
 from roadscribe.core.scene.actors import Actor, Box, Presence
+from roadscribe.core.scene.happenings import Event
 from roadscribe.core.video.clip import Clip
 from roadscribe.core.video.decode import frame_numbers, read_frames
 
@@ -45,6 +47,7 @@ class Search:
     kept: Sequence[Actor]
     detector: Detector
     finder: FaceFinder
+    events: Sequence[Event] = ()
 
     def covers(self, fps: float, start: float, end: float, scale: float = 1.0) -> Work[list[Cover]]:
         """One for each frame that `read_frames` gives. They will be shown at `scale`, which says what is near."""
@@ -53,6 +56,7 @@ class Search:
         kept_ids = {actor.id for actor in self.kept}
         presence = Presence(actor for actor in self.actors if actor.id not in kept_ids)
         follower = Follower(fps, self.clip.width)
+        fallen = FallenSearch(self.clip, self.detector, self.events, start)
         times: list[float] = []
         covers: list[Cover] = []
 
@@ -71,6 +75,7 @@ class Search:
                     sighted += detected(found, frame.picture, self.clip, bodies)
                 if number % (FACES_EVERY * stride) == 0 or number == count - 1:
                     sighted += found_faces(frame.picture, self.clip, self.finder, bodies, sighted)
+                sighted += fallen.look(frame, found, bodies, last=number == count - 1)
                 times.append(frame.time)
                 for subjects in follower.push(frame.picture, [one for one in sighted if _legible(one, scale)]):
                     settle(subjects)

@@ -15,7 +15,7 @@ from roadscribe.core.perception.road_users import MOTORS, intersection, overlap
 from roadscribe.core.scene.actors import PEOPLE, Actor, Box, area
 from roadscribe.core.video.clip import Clip
 
-Kind = Literal["person", "rider", "face", "vehicle"]
+Kind = Literal["person", "rider", "fallen", "face", "vehicle"]
 
 PLATED = (MOTORS - {"train"}) | {"motorcycle"}
 # Far below what starts a track, since a needless blur costs little and a missing one much.
@@ -24,6 +24,7 @@ MIN_PERSON_CONFIDENCE, MIN_VEHICLE_CONFIDENCE = 0.5, 0.5
 LARGE_SHARE, SURE = 0.15, 0.85
 # The part to hide, as shares of the box: left, top, right, bottom.
 FACE_MARGINS = (-0.35, -0.45, 1.35, 1.2)
+FALLEN_MARGINS = (-0.15, -0.2, 1.15, 1.2)  # The head may be at either end, and is often just outside the box.
 PLATE_BAND = (0.0, 0.35, 1.0, 1.05)  # Seen from above, a plate is on the box's lower edge.
 # A head is hidden this many box widths to each side; but a stride widens the box and not the head, so for someone
 # upright it is this share of their height at most.
@@ -55,8 +56,8 @@ class Subject:
             left, top, right, bottom = part(self.box, PLATE_BAND)
             # Where the picture cuts a vehicle off, its plate may lie at the very edge.
             return left, top, right, clip.height if y2 > 0.97 * clip.height else bottom
-        if self.kind == "face":
-            return part(self.box, FACE_MARGINS)
+        if self.kind in ("face", "fallen"):
+            return part(self.box, FACE_MARGINS if self.kind == "face" else FALLEN_MARGINS)
         width, height, middle = x2 - x1, y2 - y1, (x1 + x2) / 2
         reach = min(ASIDE * width, UPRIGHT_ASIDE * height) if width < SQUATNESS[1] * height else ASIDE * width
         cut_off = y2 > 0.97 * clip.height and width > CUT_OFF_SQUATNESS * height
@@ -70,6 +71,8 @@ class Subject:
         width, height = self.box[2] - self.box[0], self.box[3] - self.box[1]
         if self.kind == "vehicle":  # One that our bonnet cuts off is taller than its box.
             return max(height, min(0.75 * width, 1.5 * height)) / 34
+        if self.kind == "fallen":
+            return max(width / 22, height / 8)
         _, top, _, bottom = self.hidden(clip)
         return min((bottom - top) / 9, height / (5 if self.kind == "face" else 14))
 
@@ -77,7 +80,9 @@ class Subject:
     def core(self) -> Box:
         """Where the face most likely is."""
         x1, y1, x2, _ = self.box
-        return self.box if self.kind == "face" else part((x1, y1, x2, y1 + self.head_height), (0.25, 0, 0.75, 0.8))
+        if self.kind in ("face", "fallen"):
+            return self.box
+        return part((x1, y1, x2, y1 + self.head_height), (0.25, 0, 0.75, 0.8))
 
     @property
     def head_height(self) -> float:

@@ -20,6 +20,8 @@ class Footage:
     credit: str | None = None
     example: str | None = None
     trim: tuple[float, float | None] = (0.0, None)
+    # The scene of the trim before, whose edits this one's takes over.
+    earlier: core.Scene | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)

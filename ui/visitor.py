@@ -18,6 +18,8 @@ LASTING_JOBS = {"batch", "photos"}
 class Visitor(Desk):
     def open(self, footage: Footage) -> None:
         """Start afresh on this footage, unless it is the clip that a loaded scene lacks."""
+        if footage.path and self._state.scene:
+            core.open_clip(footage.path, 0, 1)  # A bad file must not cost the scene; a long one can be trimmed.
         waiting = None if self._state.clip else self._state.scene
         clip = work.matching_clip(waiting, footage.path) if waiting else None
         self._reset(footage)
@@ -48,8 +50,9 @@ class Visitor(Desk):
         if not footage or not footage.path:
             raise core.ClipError("There is no clip to trim yet.")
         core.open_clip(footage.path, start, end)  # A bad trim must not cost the scene that is there.
+        trimmed = replace(footage, trim=(start, end), earlier=self._state.scene or footage.earlier)
         self._reset(footage)
-        self.open(replace(footage, trim=(start, end)))
+        self.open(trimmed)
 
     def load_scene(self, path: Path) -> None:
         scene, footage = work.read_scene(path), self._state.footage
@@ -111,7 +114,11 @@ class Visitor(Desk):
         footage, clip, poster = opened
         self.update(footage=footage, clip=clip, poster=poster)
         self.first_look.take(clip)
-        analyzing, adopt = work.analyzing(clip, self._state.grounding), partial(self._adopt, clip=clip)
+
+        def adopt(scene: core.Scene) -> None:
+            self._adopt(scene.with_edits_of(footage.earlier) if footage.earlier else scene, clip)
+
+        analyzing = work.analyzing(clip, self._state.grounding)
         self.worker.start("analyze", Job(analyzing, core.Progress("Watching the clip", 0), on_done=adopt))
 
     def _adopt(self, scene: core.Scene, clip: core.Clip | None) -> None:

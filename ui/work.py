@@ -121,12 +121,14 @@ def portable(scene: core.Scene) -> core.Scene:
 def matching_clip(scene: core.Scene, path: Path | None) -> core.Clip | None:
     """The part of the visitor's own file that the scene describes, if it is that file."""
     described = scene.clip
-    # One dashcam's files all have the same size and length, so the name must agree too.
-    if not path or path.name != described.path.name:
+    # One dashcam's files all have the same size and length, so without a fingerprint the name must agree too.
+    if not path or not (described.fingerprint or path.name == described.path.name):
         return None
     try:
-        clip = core.open_clip(path, described.offset, described.offset + described.duration)
+        clip = core.open_clip(path, described.offset, described.offset + described.duration + described.lost)
     except core.ClipError:
+        return None
+    if described.fingerprint not in (None, clip.fingerprint):
         return None
     same_size = (clip.width, clip.height) == (described.width, described.height)
     return clip if same_size and abs(clip.duration - described.duration) <= SAME_LENGTH_SECONDS else None

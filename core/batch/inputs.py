@@ -11,11 +11,11 @@ from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from roadscribe.core.errors import RoadscribeError
+from roadscribe.core.video.samples import samples_of
 
 MAX_FILES = 10_000
 RESULT_FILES = "results-files"
 CLUTTER = {"thumbs.db", "desktop.ini", "system volume information", "$recycle.bin", "__macosx", "lost+found"}
-SAMPLES, SAMPLE_BYTES = 16, 2**14
 
 Source = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 
@@ -56,19 +56,11 @@ def list_files(source: Source, out: Path) -> dict[str, Path]:
 
 
 def identify(name: str, path: Path) -> Item:
-    """The key holds when the folder is moved or copied, and changes when a camera reuses a file's name.
-
-    It reads samples, since hashing whole files would make a rerun as slow as a copy.
-    """
+    """The key holds when the folder is moved or copied, and changes when a camera reuses a file's name."""
     digest = hashlib.sha256(name.encode())
     with suppress(OSError, ValueError):  # Opening the clip will say what is wrong.
         if path.is_file():
-            size = path.stat().st_size
-            digest.update(b" %d " % size)
-            with path.open("rb") as file:
-                for sample in range(SAMPLES):
-                    file.seek(max(size - SAMPLE_BYTES, 0) * sample // (SAMPLES - 1))
-                    digest.update(file.read(SAMPLE_BYTES))
+            digest.update(samples_of(path))
     stem = re.sub(r"[^A-Za-z0-9_]+", "-", PurePosixPath(name).stem).strip("-")[:40]
     return Item(name, path, f"{stem or 'clip'}-{digest.hexdigest()[:16]}")
 

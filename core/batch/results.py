@@ -41,8 +41,10 @@ class Row:
         return self.severity or self.status
 
     @property
-    def rank(self) -> tuple[int, bool, float, str]:
-        return STANDINGS.index(self.standing), not self.possible_collision, -(self.confidence or 0), self.file
+    def rank(self) -> tuple[int, bool, bool, float, str]:
+        """A crash can cut a camera's power, so a file that breaks off comes early."""
+        standing = STANDINGS.index(self.standing)
+        return standing, not self.possible_collision, not self.problem, -(self.confidence or 0), self.file
 
 
 @dataclass(frozen=True)

@@ -79,6 +79,7 @@ def _review(task: Task, stages: Stages) -> Work[Outcome]:
         task.item.name,
         task.item.path,
         "done",
+        problem=clip.damage,
         severity="routine",
         duration=round(clip.duration, 2),
         caption=caption.text,

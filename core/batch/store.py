@@ -18,7 +18,7 @@ from roadscribe.core.batch.results import CSV, INDEX, JSONL, Row
 from roadscribe.core.batch.review import Outcome
 from roadscribe.core.batch.tables import VERSION, row_to_dict
 from roadscribe.core.documents import read_document, write_document, write_file
-from roadscribe.core.errors import RoadscribeError
+from roadscribe.core.errors import RoadscribeError, SceneError
 from roadscribe.core.scene.scene import Scene
 from roadscribe.core.scene.storage import load_scene
 
@@ -69,10 +69,10 @@ class Store:
         record = self._record(item)
         if not record or record.get("recipe") != self._recipe:
             return None
-        with suppress(ValueError):
+        with suppress(ValueError, SceneError):
             row = self._with_files(item, _ROW.validate_python({**record, "path": item.path}))
             if all(path.is_file() and path.stat().st_size for path in (row.scene, row.thumbnail) if path):
-                return row
+                return row if record.get("clip") == str(item.path) else self._repointed(item, row, record)
         return None
 
     def scene(self, item: Item) -> Scene | None:
@@ -99,7 +99,7 @@ class Store:
             write_file(outcome.thumbnail, self._path(item, "jpg"), RoadscribeError)
         # A failure, as when a card is pulled out, must not cost what an earlier run found.
         if row.status == "done" or (self._record(item) or {}).get("status") != "done":
-            record = {**row_to_dict(row, self.folder), "recipe": self._recipe}
+            record = {**row_to_dict(row, self.folder), "recipe": self._recipe, "clip": str(item.path)}
             write_document(record, self._path(item, "json"), RoadscribeError)
         self._path(item, "begun").unlink(missing_ok=True)
         return row
@@ -113,6 +113,14 @@ class Store:
         write_document(manifest, self._manifest, RoadscribeError)
         for name, contents in tables.items():
             write_file(contents, self.folder / name, RoadscribeError)
+
+    def _repointed(self, item: Item, row: Row, record: dict[str, Any]) -> Row:
+        """The clip has moved, and its scene must lead to it."""
+        if row.scene:
+            scene = load_scene(row.scene)
+            replace(scene, clip=replace(scene.clip, path=item.path)).save(row.scene)
+        write_document(record | {"clip": str(item.path)}, self._path(item, "json"), RoadscribeError)
+        return row
 
     def _keep_if_edited(self, path: Path) -> str | None:
         """Gives the digest of a table that is still as it was written."""

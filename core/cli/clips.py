@@ -4,6 +4,7 @@ import importlib
 import os
 import shlex
 import sys
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -154,10 +155,23 @@ def overlay(
     as_json: opt.Json = False,
 ) -> None:
     """Write the clip with its people and vehicles boxed, as MP4."""
+    _spare_recordings(source, [destination] if destination else [])
     strategies, named = [rs.grounding_named(name) for name in grounding or ()], opt.names(names)
     scene = _edited(_scene(source, start, end, None, detector, people), named, None)
     path = with_progress(rs.overlaying(scene, out or destination or f"{source.stem}-boxes.mp4", strategies))
     return print_json({"overlay": path, "models": scene.models}) if as_json else print(path)
+
+
+def _spare_recordings(source: Path, destinations: Sequence[Path]) -> None:
+    """A shell turns `*.mp4` into the clip and its destinations."""
+    from roadscribe.core.video.encode import written_by_us
+
+    for path in destinations:
+        could_be_a_clip = path.suffix.lower() == ".mp4" or path.suffix.lower() == source.suffix.lower() == ".gif"
+        if could_be_a_clip and path.is_file() and path.stat().st_size and not written_by_us(path):
+            raise BadParameter(
+                f"{path} would be replaced, and may be a recording. Give one clip at a time, or replace it with --out."
+            )
 
 
 def _scene(
@@ -175,6 +189,8 @@ def _scene(
         raise BadParameter("--start, --end and --detector need a video, not a saved scene.")
     known = rs.load_scene(source) if saved else rs.open_clip(source, start, end)
     scene = with_progress(rs.analyzing(known, grounding, people))
+    if scene.clip.damage:
+        print(scene.clip.damage, file=sys.stderr)
     for actor in scene.actors:
         if actor.suggestions and not actor.name:
             confirm = shlex.quote(f"{actor.id}={actor.suggestions[0]}")

@@ -8,7 +8,7 @@ from typer import Argument, BadParameter, Exit, Option
 
 import roadscribe as rs
 from roadscribe.core.cli import options as opt
-from roadscribe.core.cli.clips import _edited, _scene
+from roadscribe.core.cli.clips import _edited, _scene, _spare_recordings
 from roadscribe.core.cli.terminal import print_json, with_progress
 
 if TYPE_CHECKING:
@@ -49,6 +49,7 @@ def export(
     """Write a clip to post, timed descriptions, JSON or an incident report."""
     paths = [*(destinations or ()), *(out or ())] or [Path(f"{source.stem}-post.mp4")]
     suffixes = {rs.export_suffix(path) for path in paths}
+    _spare_recordings(source, destinations or [])
     if sum(given is not None for given in (preset, caption, text)) > 1:
         raise BadParameter("Give only one of --preset, --caption and --text.")
     if text is not None and ".json" in suffixes:

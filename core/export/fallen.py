@@ -11,8 +11,7 @@ import supervision as sv
 from roadscribe.core.backends.seams import Detector
 from roadscribe.core.export.sensitive import Subject
 from roadscribe.core.perception.ahead import detect_ahead
-from roadscribe.core.perception.road_users import overlap
-from roadscribe.core.scene.actors import PEOPLE, Box
+from roadscribe.core.scene.actors import PEOPLE, Box, overlap
 from roadscribe.core.scene.happenings import Event
 from roadscribe.core.video.clip import Clip
 from roadscribe.core.video.decode import Frame

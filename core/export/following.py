@@ -11,7 +11,7 @@ import numpy as np
 from roadscribe.core.backends.seams import Picture
 from roadscribe.core.export.sensitive import Subject, moved
 from roadscribe.core.perception.flow import Grey
-from roadscribe.core.perception.road_users import overlap
+from roadscribe.core.scene.actors import overlap
 
 HOLD_SECONDS, FADE_SECONDS = 0.3, 0.09
 # Someone who lies still is looked for less often, and missed more often.

@@ -15,8 +15,9 @@ import numpy as np
 import typst
 
 from roadscribe.core.backends.seams import Picture
+from roadscribe.core.documents import write_file
 from roadscribe.core.errors import ExportError
-from roadscribe.core.settings import ASSETS
+from roadscribe.core.settings import ASSETS, load_settings
 
 GROUND = (17, 18, 21)
 MAX_CHARACTERS = 1000
@@ -59,10 +60,14 @@ def _typeset(texts: Sequence[str], size: float, width: int | None) -> list[bytes
 
 
 @cache
-def _fonts() -> typst.Fonts:
-    """Ours, then DejaVu for Arabic and Hebrew, then the system's for other scripts."""
-    dejavu = Path(matplotlib.get_data_path(), "fonts", "ttf")
-    return typst.Fonts(include_embedded_fonts=False, font_paths=[ASSETS / "export" / "fonts", dejavu])
+def _fonts(system: bool = True) -> typst.Fonts:
+    """Ours, then matplotlib's for Arabic, Hebrew and symbols, then the system's for other scripts."""
+    # Typst takes whole folders, and matplotlib's has a font that draws every character as a placeholder.
+    copies = load_settings().cache / "fonts"
+    for font in Path(matplotlib.get_data_path(), "fonts", "ttf").glob("*.ttf"):
+        if font.name.startswith(("DejaVu", "STIXGeneral")) and not (copies / font.name).exists():
+            write_file(font.read_bytes(), copies / font.name, ExportError)
+    return typst.Fonts(system, include_embedded_fonts=False, font_paths=[ASSETS / "export" / "fonts", copies])
 
 
 def _runs(text: str) -> Iterator[tuple[str, str]]:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from roadscribe.core.errors import ExportError
+from roadscribe.core.export.timeline import happenings
 from roadscribe.core.grounding.strategies import Grounding
 from roadscribe.core.scene.actors import PEOPLE, Actor
 from roadscribe.core.scene.scene import Scene
@@ -69,8 +70,8 @@ def kept_people(scene: Scene, keep: str | Sequence[str]) -> list[Actor]:
 
 def _around_event(scene: Scene) -> tuple[float, float]:
     """The key event with its run-up and aftermath; of a calm clip, the moment that the facts describe."""
-    if scene.events:
-        event = scene.events[0]
+    if events := [one.event for one in happenings(scene)] or scene.events:
+        event = events[0]
         start = max(event.start - SECONDS_BEFORE, event.peak - 0.6 * MAX_SECONDS)
         end = min(event.end + SECONDS_AFTER, start + MAX_SECONDS)
     else:

@@ -17,6 +17,7 @@ from roadscribe.core.errors import ExportError
 from roadscribe.core.export.lettering import GROUND, drawable, lettered
 from roadscribe.core.export.options import Post
 from roadscribe.core.export.privacy import Cover, Search, hide
+from roadscribe.core.export.timeline import happenings
 from roadscribe.core.grounding.drawing import draw
 from roadscribe.core.grounding.overlay import MAX_FPS
 from roadscribe.core.grounding.strategies import Marker
@@ -49,7 +50,8 @@ def render_post(scene: Scene, text: str, post: Post, destination: Path, models: 
     covers: Sequence[Cover] = ()
     if post.blur:
         yield Progress("Loading the models", 0.0)
-        search = Search(clip, scene.actors, post.kept, models.detector, models.face_finder, scene.events)
+        events = [*scene.events, *(one.event for one in happenings(scene))]  # At our times and at the user's.
+        search = Search(clip, scene.actors, post.kept, models.detector, models.face_finder, events)
         covers = yield from search.covers(fps, post.start, post.end, scaled_size(clip, side)[0] / clip.width)
     frames = _composed(_panes(scene, post, fps, side, covers), post, text)
     if as_gif:

@@ -16,9 +16,8 @@ from roadscribe.core.export.following import Follower
 from roadscribe.core.export.sensitive import Subject, detected, found_faces, part, tracked
 from roadscribe.core.perception import faces
 from roadscribe.core.perception.ahead import detect_ahead
-from roadscribe.core.perception.road_users import intersection
 from roadscribe.core.progress import Progress, Work
-from roadscribe.core.scene.actors import Actor, Box, Presence
+from roadscribe.core.scene.actors import Actor, Box, Presence, intersection
 from roadscribe.core.scene.happenings import Event
 from roadscribe.core.video.clip import Clip
 from roadscribe.core.video.decode import frame_numbers, read_frames

@@ -67,10 +67,13 @@ def _fingerprint(path: Path) -> Work[tuple[str, int]]:
 
 
 def _moments(scene: Scene, ranked: Sequence[Happening], span: Span | None) -> dict[float, str]:
-    """Each still's time and title. Where we found nothing, or the user says where to look, they are evenly spread."""
+    """Each still's time and title. Where we found nothing, or the user says where to look, most are evenly spread."""
     if not ranked or not ranked[0].matters or span not in (None, "event"):
         start, end = export_span(scene, "whole" if span in (None, "event") else span)
-        return {round(start + (end - start) * (number + 0.5) / SPREAD_STILLS, 1): "" for number in range(SPREAD_STILLS)}
+        spread = (start + (end - start) * (number + 0.5) / SPREAD_STILLS for number in range(SPREAD_STILLS))
+        within = [one for one in ranked if one.matters and start <= one.event.peak <= end]
+        peaks = {round(one.event.peak, 1): one.sentences[0] for one in within[: MAX_STILLS - SPREAD_STILLS]}
+        return {round(time, 1): "" for time in spread} | peaks
     key = ranked[0].event
     before = key.peak - min(max(key.peak - key.start, NEAR_SECONDS), FAR_SECONDS)
     after = key.peak + min(max(key.end - key.peak, NEAR_SECONDS), FAR_SECONDS)

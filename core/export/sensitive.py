@@ -11,8 +11,8 @@ from roadscribe.core.backends.detr import LONG_SIDE, SHORT_SIDE
 from roadscribe.core.backends.seams import FaceFinder, Picture
 from roadscribe.core.perception.faces import assign
 from roadscribe.core.perception.false_boxes import spans_bottom
-from roadscribe.core.perception.road_users import MOTORS, intersection, overlap
-from roadscribe.core.scene.actors import PEOPLE, Actor, Box, area
+from roadscribe.core.perception.road_users import MOTORS
+from roadscribe.core.scene.actors import PEOPLE, Actor, Box, area, intersection, overlap
 from roadscribe.core.video.clip import Clip
 
 Kind = Literal["person", "rider", "fallen", "face", "vehicle"]

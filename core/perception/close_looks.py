@@ -9,10 +9,10 @@ import supervision as sv
 from roadscribe.core.backends.seams import Detector, Picture
 from roadscribe.core.perception.ahead import detect_ahead
 from roadscribe.core.perception.linking import Track
-from roadscribe.core.perception.road_users import BIKES, Seen, overlap, road_users
+from roadscribe.core.perception.road_users import BIKES, Seen, road_users
 from roadscribe.core.perception.scan import STAGE
 from roadscribe.core.progress import Progress, Work
-from roadscribe.core.scene.actors import Box
+from roadscribe.core.scene.actors import Box, overlap
 from roadscribe.core.scene.motion import view_width
 from roadscribe.core.video.clip import Clip
 from roadscribe.core.video.decode import Frame, frames_at

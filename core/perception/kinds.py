@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from roadscribe.core.perception.road_users import ANIMALS, BIKES, Seen, intersection
-from roadscribe.core.scene.actors import Actor, Kind, area
+from roadscribe.core.perception.road_users import ANIMALS, BIKES, Seen
+from roadscribe.core.scene.actors import Actor, Kind, area, intersection
 from roadscribe.core.scene.course import Course, course_of
 from roadscribe.core.scene.motion import Motion
 from roadscribe.core.video.clip import Clip

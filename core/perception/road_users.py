@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from roadscribe.core.backends.seams import Picture
 from roadscribe.core.perception.outfits import Outfit, outfit_in
-from roadscribe.core.scene.actors import Box, area
+from roadscribe.core.scene.actors import Box, area, intersection, overlap
 
 BIKES = frozenset({"bicycle", "motorcycle"})
 MOTORS = frozenset({"car", "truck", "bus", "train"})
@@ -69,16 +69,6 @@ def road_users(detections: sv.Detections, picture: Picture, time: float, size: t
     # A crouching or fallen person often draws an animal's box too.
     animals = [animal for animal in animals if all(overlap(animal.box, one.box) < 0.5 for one in people)]
     return [*_with_outfits(people, picture, scale), *motors, *animals]
-
-
-def overlap(a: Box, b: Box) -> float:
-    """Intersection over union."""
-    shared = intersection(a, b)
-    return shared / (area(a) + area(b) - shared)
-
-
-def intersection(a: Box, b: Box) -> float:
-    return max(0.0, min(a[2], b[2]) - max(a[0], b[0])) * max(0.0, min(a[3], b[3]) - max(a[1], b[1]))
 
 
 def _colours(picture: Picture, box: NDArray[np.float32]) -> NDArray[np.float16]:

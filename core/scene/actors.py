@@ -118,6 +118,16 @@ def spread(items: Sequence[T], count: int) -> Sequence[T]:
     return items if len(items) <= count else [items[(2 * n + 1) * len(items) // (2 * count)] for n in range(count)]
 
 
+def overlap(a: Box, b: Box) -> float:
+    """Intersection over union."""
+    shared = intersection(a, b)
+    return shared / (area(a) + area(b) - shared)
+
+
+def intersection(a: Box, b: Box) -> float:
+    return max(0.0, min(a[2], b[2]) - max(a[0], b[0])) * max(0.0, min(a[3], b[3]) - max(a[1], b[1]))
+
+
 def area(box: Box) -> float:
     return (box[2] - box[0]) * (box[3] - box[1])
 

@@ -1,9 +1,11 @@
 """Facts, and the observations that they are written from."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Literal
 
 MAX_FACT_CHARACTERS = 500
+_CLOCK = re.compile(r"At (\d+):(\d\d)(?!\d| ?[ap]\.?m\b),? ")
 
 FactSource = Literal["tracks", "vision", "user"]
 
@@ -42,3 +44,10 @@ class View:
 def clock(seconds: float) -> str:
     """A player's time, such as 0:04."""
     return f"{int(seconds) // 60}:{int(seconds) % 60:02d}"
+
+
+def split_clock(text: str, duration: float) -> tuple[int | None, str]:
+    """The second in an opening "At 0:04", and the rest. Past the clip's length it is a time of day, and stays."""
+    if (found := _CLOCK.match(text)) and (seconds := 60 * int(found[1]) + int(found[2])) <= duration:
+        return seconds, text[found.end() :]
+    return None, text

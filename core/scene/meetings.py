@@ -6,8 +6,7 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
-from roadscribe.core.perception.road_users import intersection
-from roadscribe.core.scene.actors import VEHICLES, Presence, area
+from roadscribe.core.scene.actors import VEHICLES, Presence, area, intersection
 from roadscribe.core.scene.course import FOCAL_LENGTH, Course, Series
 from roadscribe.core.scene.happenings import Event, Side
 

@@ -24,7 +24,7 @@ def actor_phrase(actor: Actor, *, on_road: bool = True, introduced: Container[st
         return _with_article(word)
     if actor.name in introduced:
         return f"the {word}"
-    if actor.kind == "pedestrian" and (shade or not on_road):
+    if actor.kind == "pedestrian" and (shade or word == "person"):
         return f"{actor.name}, in {_with_article(shade)} top," if shade else actor.name
     if noun(actor) in actor.name.lower().split():  # Not "our van, a white van".
         return f"{actor.name}, in {worn}," if shade else actor.name

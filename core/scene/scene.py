@@ -7,6 +7,7 @@ from typing import Any
 
 from roadscribe.core.errors import SceneError
 from roadscribe.core.scene.actors import Actor, checked_name
+from roadscribe.core.scene.carrying import carried
 from roadscribe.core.scene.facts import MAX_FACT_CHARACTERS, Fact
 from roadscribe.core.scene.happenings import Event
 from roadscribe.core.scene.mending import joined, parted
@@ -101,6 +102,10 @@ class Scene(Observations):
         facts = tuple(fact for fact in self.facts if fact is not gone)
         return replace(self, facts=facts, dropped=self.dropped | {key}).recomposed()
 
+    def restore(self) -> "Scene":
+        """Bring back those of our facts that were dropped."""
+        return replace(self, dropped=frozenset()).recomposed()
+
     def add(self, note: str) -> "Scene":
         """Add something that the camera cannot know. It ranks right after the key event."""
         used = {fact.key for fact in self.facts} | self.dropped
@@ -126,6 +131,10 @@ class Scene(Observations):
             f for f in self.facts if not f.key.startswith(("event ", "calm")) or f.key.startswith(event_key(found))
         )
         return replace(self, events=(only,), facts=tuple(facts)).recomposed()
+
+    def with_edits_of(self, earlier: "Scene") -> "Scene":
+        """Take over what the user said about another trim of the same recording."""
+        return carried(earlier, self)
 
     def save(self, path: str | Path) -> Path:
         from roadscribe.core.scene.storage import save_scene

@@ -53,7 +53,8 @@ def compose(seen: Observations) -> list[Fact]:
         _from_view(view, topic, CONDITIONS[said]) for topic in ("light", "weather") if (said := view.says(topic))
     ]
     if not lead:
-        return [_calm(view, vouched=not seen.events), *portraits, *happenings, *others, *conditions]
+        calm = _calm(view, vouched=not (seen.events or seen.clip.lost))
+        return [calm, *portraits, *happenings, *others, *conditions]
     place = [_from_view(view, "place", f"The setting is {PLACES[said]}.")] if (said := view.says("place")) else []
     return [*_lead(lead, seen.camera), *portraits, *place, *conditions, *happenings, *others]
 

@@ -16,7 +16,7 @@ from roadscribe.core.settings import load_settings
 from roadscribe.core.video import ffmpeg
 from roadscribe.core.video.clip import Clip
 from roadscribe.core.video.container import pixel_limit
-from roadscribe.core.video.layout import Picture, layout_of
+from roadscribe.core.video.layout import Picture, layout_for
 
 STAMP_ROUNDING = 0.002  # Some formats round times to a millisecond; a picture due this soon counts as shown.
 SEEK_BEYOND_MS = 4000  # Over a shorter gap, decoding on is cheaper than starting again from a keyframe.
@@ -108,7 +108,7 @@ def _decode(
     clip: Clip, start: float, choose: str, count: int, max_side: int | None, *, preview: bool = False
 ) -> Generator[NDArray[np.uint8], None, None]:
     """`count` pictures, picked by the filter `choose` from a clock that is 0 at `start`."""
-    layout, settings = layout_of(clip.path), load_settings()
+    layout, settings = layout_for(clip), load_settings()
     width, height = scaled_size(clip, max_side)
     time = clip.offset + start
     filters = [

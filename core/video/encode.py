@@ -15,9 +15,11 @@ from roadscribe.core.progress import Progress, Work
 from roadscribe.core.settings import load_settings
 from roadscribe.core.video import ffmpeg
 from roadscribe.core.video.clip import Clip
+from roadscribe.core.video.container import open_container
 from roadscribe.core.video.decode import Frame
-from roadscribe.core.video.layout import layout_of
+from roadscribe.core.video.layout import layout_for
 
+OUR_MARK = "Written by Roadscribe"
 SOUND_LEAD = 2.0  # Sound can be stored this many seconds ahead of its picture.
 TO_BROWSER_PICTURE = (
     "scale='max(2,iw-mod(iw,2))':'max(2,ih-mod(ih,2))':out_color_matrix=bt709:out_range=tv:flags=bicubic+accurate_rnd,"
@@ -78,6 +80,12 @@ def check_destination(destination: Path, source: Clip | None) -> None:
         raise ClipError(f"{destination.name} is the clip being read, so choose another name for the result.")
 
 
+def written_by_us(path: Path) -> bool:
+    with suppress(ClipError), open_container(path) as container:
+        return container.metadata.get("comment") == OUR_MARK
+    return False
+
+
 def _unwritable(destination: Path, cause: str | None) -> ClipError:
     return ClipError(f"{destination} cannot be written: {(cause or 'the encoder stopped').lower()}.")
 
@@ -103,7 +111,7 @@ def _encode(
         *("-vf", TO_BROWSER_PICTURE, "-c:v", "libx264", "-preset", preset, "-crf", "21"),
         *("-g", str(max(1, round(2 * fps))), "-threads", str(load_settings().threads)),
         *("-map_metadata", "-1", "-map_chapters", "-1", "-fflags", "+bitexact", "-movflags", "+faststart"),
-        *("-f", "mp4", f"file:{path}"),
+        *("-metadata", f"comment={OUR_MARK}", "-f", "mp4", f"file:{path}"),
     ]
     with ffmpeg.running(arguments, stdin=subprocess.PIPE, stderr=log, background=True) as process:
         pipe = cast(IO[bytes], process.stdin)
@@ -125,7 +133,7 @@ def _sound(clip: Clip | None, start: float) -> tuple[list[str], list[str]]:
     """The input and the output arguments that add the clip's sound."""
     if clip is None or not clip.has_audio:
         return [], []
-    layout = layout_of(clip.path)
+    layout = layout_for(clip)
     zero = clip.offset + start
     clock = ffmpeg.clock_from(layout, zero - SOUND_LEAD, zero, frame_length="NB_SAMPLES/SR")
     # Silence fills in wherever the sound starts late, drops out or ends early.

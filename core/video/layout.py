@@ -1,6 +1,7 @@
 """What decoding must know of a file. It is measured from the frames and packets, as headers are often wrong."""
 
 import bisect
+import hashlib
 import re
 import struct
 from collections import Counter
@@ -16,6 +17,7 @@ from av.container import InputContainer
 
 from roadscribe.core.errors import ClipError
 from roadscribe.core.settings import load_settings
+from roadscribe.core.video.clip import Clip
 from roadscribe.core.video.container import (
     BARE_STREAMS,
     TRANSPORT_STREAMS,
@@ -24,9 +26,12 @@ from roadscribe.core.video.container import (
     pixel_limit,
     video_stream,
 )
+from roadscribe.core.video.samples import samples_of
 
 # A step of a transport stream's clock outside this range, in seconds, is a join between two recordings.
 CLOCK_STEP = (-0.1, 10.0)
+# A file that ends more than this before its stated length was cut off; less can be rounding or an edit list.
+CUT_OFF_SECONDS = 1.0
 HDR_TRANSFERS = {16: "smpte2084", 18: "arib-std-b67"}
 UNTAGGED = 2
 # Counting a file's pictures takes time, so their number is limited: 2.8 hours at 30 fps for each 200 MB allowed.
@@ -74,6 +79,8 @@ class Layout:
     audio: str | None
     picture: Picture
     timeline: Timeline
+    fingerprint: str
+    lost: float  # Seconds that the header lists after the last picture.
 
 
 def layout_of(path: Path) -> Layout:
@@ -83,6 +90,19 @@ def layout_of(path: Path) -> Layout:
     except OSError:
         raise ClipError(f"{path.name} is no longer there.") from None
     return _measure(path, (status.st_size, status.st_mtime_ns))
+
+
+def layout_for(clip: Clip) -> Layout:
+    """Cameras reuse their files' names, and one recording's boxes, blur or facts must never be put on another."""
+    layout = layout_of(clip.path)
+    if clip.fingerprint:
+        same = clip.fingerprint == layout.fingerprint
+    else:
+        same_size = (clip.width, clip.height) == (layout.picture.width, layout.picture.height)
+        same = same_size and clip.offset + clip.duration <= layout.timeline.duration + 0.1
+    if not same:
+        raise ClipError(f"{clip.path.name} has changed since it was analysed; restore it, or analyse it again.")
+    return layout
 
 
 @lru_cache(maxsize=32)
@@ -103,7 +123,18 @@ def _measure(path: Path, version: tuple[int, int]) -> Layout:
         specifiers = [f"i:{s.id}" if demuxer in TRANSPORT_STREAMS else str(s.index) for s in (stream, *sounds)]
         bare = demuxer in BARE_STREAMS
         timeline = _count_packets(container, stream) if bare else _time_packets(container, stream, origin)
-    return Layout(demuxer, specifiers[0], specifiers[1] if sounds else None, picture, timeline)
+        short = _stated_length(demuxer, stream) - max(origin, 0.0) - timeline.duration
+    fingerprint, lost = hashlib.sha256(samples_of(path)).hexdigest()[:32], short if short > CUT_OFF_SECONDS else 0.0
+    return Layout(demuxer, specifiers[0], specifiers[1] if sounds else None, picture, timeline, fingerprint, lost)
+
+
+def _stated_length(demuxer: str, stream: av.VideoStream) -> float:
+    """Of the pictures alone, since the sound can outlast them. Other formats state none, and give 0."""
+    if demuxer == "matroska":
+        stated = re.fullmatch(r"(\d{1,3}):(\d\d):(\d\d)\.\d+", stream.metadata.get("DURATION", ""))
+        return 3600 * int(stated[1]) + 60 * int(stated[2]) + int(stated[3]) if stated else 0.0
+    ticks = {"mov": stream.duration, "avi": stream.frames}.get(demuxer)
+    return float(ticks * stream.time_base) if ticks and stream.time_base else 0.0
 
 
 def _packets(container: InputContainer, stream: av.VideoStream) -> Iterator["av.Packet[av.VideoStream]"]:

@@ -31,7 +31,8 @@ def open_clip(path: str | Path, start: float = 0.0, end: float | None = None) ->
     width, height = layout.picture.width, layout.picture.height
     _check_length(path, duration, settings)
     _check_size(path, width, height, settings)
-    return Clip(path, duration, width, height, timeline.fps, float(start), has_audio=layout.audio is not None)
+    lost, has_audio = round(min(max(stop - timeline.duration, 0.0), layout.lost), 1), layout.audio is not None
+    return Clip(path, duration, width, height, timeline.fps, float(start), has_audio, layout.fingerprint, lost)
 
 
 def _check_file(path: Path, settings: Settings) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from roadscribe.core.errors import SceneError, ToneError
-from roadscribe.core.scene.facts import MAX_FACT_CHARACTERS
+from roadscribe.core.scene.facts import MAX_FACT_CHARACTERS, split_clock
 from roadscribe.core.tone import structure
 from roadscribe.core.tone.controls import Tone, band
 from roadscribe.core.writing import script
@@ -17,8 +17,6 @@ MIN_OWN_WORDS = 3
 # How much of a caption a voice can fill without padding, in each band of intensity.
 VOICE_SHARES = (0.2, 0.35, 0.5, 0.55, 0.6)
 
-# A post does not read out the player's clock.
-_CLOCK = re.compile(r"At (\d+):(\d\d)(?!\d| ?[ap]\.?m\b),? ")
 _PLACEHOLDER = re.compile(r"<(?:name\d+|place|date|handle)>")
 _UNFINISHED_PLACEHOLDER = re.compile(r"<\w*$")
 
@@ -114,8 +112,8 @@ def _first_with(placeholder: str, facts: Sequence[str]) -> list[str]:
 
 
 def _clean(fact: str, names: Mapping[str, str], seconds: float) -> str:
-    if (clock := _CLOCK.match(fact)) and 60 * int(clock[1]) + int(clock[2]) <= seconds:
-        fact = fact[clock.end() :]
+    time, fact = split_clock(fact, seconds)  # A post does not read out the player's clock.
+    if time is not None:
         fact = fact if fact.startswith(tuple(names)) else fact[:1].upper() + fact[1:]
     # Odd pieces are names; in the rest, the characters that mark placeholders and hashtags are only text.
     alternatives = "|".join(map(re.escape, sorted(names, key=len, reverse=True))) or "(?!)"

@@ -12,6 +12,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 import cv2
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -21,6 +22,8 @@ import roadscribe as rs
 from roadscribe.core.batch import inputs
 from roadscribe.core.batch.tables import render_tables
 from roadscribe.core.cli.main import app
+from roadscribe.core.video.decode import Frame
+from roadscribe.core.video.encode import write_video
 
 
 def table(batch):
@@ -210,3 +213,22 @@ def test_the_command_runs_the_real_models(clips, tmp_path):
     assert first["caption"] and {"detector", "vision", "writer"} <= set(first["models"])
     (folder / "a.mp4").unlink()
     assert CliRunner().invoke(app, arguments).exit_code == 1
+
+
+def test_a_rerun_leads_the_scenes_to_clips_that_have_moved(clips, run, seen, tmp_path):
+    run(folder := clips("ride.mp4"))
+    (row,) = run(folder.rename(tmp_path / "moved")).rows
+    assert rs.load_scene(row.scene).clip.path == tmp_path / "moved" / "ride.mp4" and seen() == ["ride.mp4"]
+
+
+def test_a_cut_off_file_says_so_and_leads_the_routine_ones(clips, run):
+    folder, noise = clips("a.mp4"), np.random.default_rng(0).integers(0, 255, (40, 48, 64, 3), np.uint8)
+    frames = (Frame(number / 10, picture) for number, picture in enumerate(noise))
+    cut = rs.finish(write_video(frames, folder / "z.mp4", fps=10, sound_from=None))
+    cut.write_bytes(cut.read_bytes()[: cut.stat().st_size // 3])
+    batch = run(folder)
+    assert [(row.file, row.status, bool(row.problem)) for row in batch.rows] == [
+        ("z.mp4", "done", True),
+        ("a.mp4", "done", False),
+    ]
+    assert "breaks off" in batch.index.read_text(encoding="utf-8")

@@ -73,3 +73,38 @@ def test_one_command_writes_a_clip_and_subtitles_that_keep_time(filmed_scene, tm
     assert (rs.open_clip(clip).width, rs.open_clip(clip).has_audio) == (320, False)
     assert subtitles.read_text() == rs.to_webvtt(filmed_scene, "event") != rs.to_webvtt(filmed_scene)
     assert CliRunner().invoke(app, ["export", str(scene), "--span", "soon"]).exit_code == 2
+
+
+def test_a_time_that_the_user_corrected_holds_in_every_export(filmed_scene, tmp_path):
+    key = filmed_scene.facts[0].key
+    scene = filmed_scene.correct(key, "At 0:01 a van pulls out.")
+    page = rs.export(scene, tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "0:01.0 into the recording: A van pulls out." in page and 'alt="The recording at 0:01.0"' in page
+    assert "A van pulls out." in rs.to_webvtt(scene, (0, 2))
+    assert rs.export_span(scene)[0] < rs.export_span(filmed_scene)[0]
+    by_the_church_clock = filmed_scene.correct(key, "At 10:30 a van pulls out.")
+    page = rs.export(by_the_church_clock, tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "0:04.2 into the recording: At 10:30 a van" in page
+
+
+def test_a_report_on_a_span_keeps_the_events_own_still(filmed_scene, tmp_path):
+    page = rs.export(filmed_scene, tmp_path / "report.html", span=(3, 6)).read_text(encoding="utf-8")
+    assert re.search(r"<b>0:04.2</b> <span contenteditable>A cyclist", page) and "0:08.0</b>" not in page
+
+
+def test_a_cut_off_file_is_never_called_uneventful(filmed_scene, tmp_path):
+    scene = replace(filmed_scene, events=(), clip=replace(filmed_scene.clip, lost=5.0)).recomposed()
+    assert "nothing unusual" not in scene.facts[0].text
+    assert "the next 5.0 s are lost" in rs.export(scene, tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("command", [["export", "--text", "", "--no-blur", "--span", "0-1"], ["overlay"]])
+def test_a_wildcard_cannot_replace_a_recording(filmed_scene, tmp_path, command):
+    def status(*destination):
+        return CliRunner().invoke(app, [*command, str(scene), *destination]).exit_code
+
+    scene, recording = filmed_scene.save(tmp_path / "ride.json"), filmed_scene.clip.path.read_bytes()
+    (other := tmp_path / "other.mp4").write_bytes(recording)
+    assert status(str(other)) == 2 and other.read_bytes() == recording
+    assert status("--out", str(other)) == 0 and other.read_bytes() != recording
+    assert status(str(other)) == 0  # It is now an export.

@@ -1,7 +1,6 @@
 import av
 import numpy as np
 import pytest
-import typst
 
 import roadscribe as rs
 from roadscribe.core.export import lettering
@@ -14,7 +13,7 @@ def picture_of(path, time):
 
 @pytest.fixture
 def bare_machine(monkeypatch):
-    fonts = typst.Fonts(False, False, [rs.ASSETS / "export" / "fonts"])
+    fonts = lettering._fonts(system=False)
     monkeypatch.setattr(lettering, "_fonts", lambda: fonts)
 
 

@@ -116,7 +116,8 @@ def test_a_scene_survives_saving_and_pickling(made_scene, tmp_path, note):
 
 def test_a_version_1_scene_opens_whole_without_the_models():
     file = Path(__file__).with_name("scene-v1.json")
-    assert rs.load_scene(file).to_dict() == json.loads(file.read_text(encoding="utf-8"))
+    saved = json.loads(file.read_text(encoding="utf-8"))
+    assert rs.load_scene(file).to_dict() == saved | {"clip": saved["clip"] | {"fingerprint": None, "lost": 0}}
     code = "import sys, roadscribe as rs; rs.load_scene(sys.argv[1]); print({'torch', 'openvino'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code, file], text=True).strip() == "set()"
 

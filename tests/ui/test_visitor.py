@@ -1,4 +1,5 @@
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -6,6 +7,7 @@ from roadscribe.core import public as core
 from roadscribe.core.scene.facts import Answer
 from roadscribe.ui.jobs.captions import caption_events
 from roadscribe.ui.jobs.editing import edit
+from roadscribe.ui.jobs.exports import make_document
 from roadscribe.ui.state import Footage
 
 
@@ -125,3 +127,27 @@ def test_a_new_clip_deletes_the_last_ones_files(visitor, upload):
     old = visitor.state
     upload(visitor, "next.mp4")
     assert not old.clip.path.exists() and not old.overlays[old.playing].exists()
+
+
+def test_neither_a_bad_upload_nor_a_trim_costs_what_was_typed(visitor, kept):
+    visitor.settled(edit, visitor, lambda scene: scene.add("The lights were red.").with_details(place="Leeds"))
+    (notes := kept(visitor, "notes.txt")).write_text("Not a video.")
+    with pytest.raises(core.ClipError, match="is text"):
+        visitor.do(visitor.open, Footage("notes.txt", notes))
+    scene = visitor.settled(visitor.trim, 0.5, None).scene
+    assert scene.place == "Leeds" and "The lights were red." in [fact.text for fact in scene.facts]
+
+
+@pytest.mark.parametrize(
+    ("change", "pairs"),
+    [({"fingerprint": "another"}, False), ({"path": Path("renamed.mp4")}, True), ({"fingerprint": None}, True)],
+)
+def test_a_scene_file_knows_its_recording_by_its_bytes(visitor, scene, tmp_path, change, pairs):
+    saved = replace(scene, clip=replace(scene.clip, **change)).save(tmp_path / "scene.json")
+    assert bool(visitor.settled(visitor.load_scene, saved).playing) == pairs
+
+
+def test_the_report_takes_the_place_typed_beside_the_voice(visitor):
+    visitor.settled(visitor.set_tone, core.Tone(place="Leeds"))
+    (report,) = visitor.settled(make_document, visitor, "report").downloads
+    assert "Leeds" in report.read_text(encoding="utf-8")

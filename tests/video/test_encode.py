@@ -44,7 +44,8 @@ def test_the_result_is_what_browsers_play_and_says_nothing_of_its_source(card, t
     path = finish(copy(open_clip(card.path), tmp_path / "new" / "out 100%d.mp4"), updates.append)
     with av.open(str(card.path)) as source, av.open(str(path)) as result:
         assert "location" in source.metadata
-        assert set(result.metadata) <= {"major_brand", "minor_version", "compatible_brands"}
+        assert set(result.metadata) <= {"major_brand", "minor_version", "compatible_brands", "comment"}
+        assert result.metadata["comment"] == "Written by Roadscribe"
         assert [stream.codec_context.name for stream in result.streams] == ["h264", "aac"]
         assert result.streams.video[0].codec_context.format.name == "yuv420p"
         assert result.duration / av.time_base == pytest.approx(3, abs=0.05)

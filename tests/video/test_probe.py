@@ -1,6 +1,7 @@
 import math
 import pickle
 import socket
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
@@ -113,3 +114,36 @@ def test_damage_gives_frames_or_a_sentence(card, tmp_path_factory, name, at, noi
         assert list(read_frames(open_clip(path), 2, max_side=32))
     except ClipError as error:
         assert str(error).startswith(name)
+
+
+def test_no_whole_file_is_taken_for_a_cut_off_one(form):
+    assert open_clip(form).damage is None
+
+
+@pytest.mark.parametrize("suffix", ["mp4", "mkv"])
+def test_a_file_that_an_editor_trimmed_or_whose_sound_runs_on_is_whole(card, tmp_path, suffix):
+    source = card.convert(f"one-keyframe.{suffix}", "-preset ultrafast -g 900")
+    card.ffmpeg("-ss 2 -i", source, "-c copy", late := tmp_path / f"late.{suffix}")
+    card.ffmpeg("-i", source, "-t 0.5 -c copy -live 1", early := tmp_path / f"early.{suffix}")
+    silent_film = card.convert(f"sound-runs-on.{suffix}", "-vf trim=end=0.5 -preset ultrafast")
+    assert [open_clip(path).lost for path in (late, early, silent_film)] == [0, 0, 0]
+
+
+@pytest.mark.parametrize("suffix", ["mp4", "mkv", "avi"])
+def test_a_cut_off_file_says_how_much_is_lost(card, tmp_path, suffix):
+    whole = card.convert(f"whole.{suffix}", "-c:v mjpeg -q:v 2 -an -movflags +faststart").read_bytes()
+    (path := tmp_path / f"cut.{suffix}").write_bytes(whole[: len(whole) // 3])
+    clip = open_clip(path)
+    assert clip.duration + clip.lost == pytest.approx(3, abs=0.11) and "breaks off" in clip.damage
+    assert open_clip(path, 0, 0.5).damage is None
+
+
+def test_another_recording_under_the_same_name_is_not_read(card, tmp_path):
+    (path := tmp_path / "ride.mp4").write_bytes(card.path.read_bytes())
+    clip = open_clip(path)
+    path.write_bytes(card.path.read_bytes())
+    assert next(read_frames(clip, 1))
+    for changed, known in (("-vf negate", clip), ("-t 1", replace(clip, fingerprint=None))):
+        card.ffmpeg("-i", card.path, changed, "-preset ultrafast", path)
+        with pytest.raises(ClipError, match="changed since it was analysed"):
+            next(read_frames(known, 1))

@@ -54,6 +54,8 @@ def make_clip(desk: Desk) -> None:
 
 def make_document(desk: Desk, kind: str) -> None:
     scene, state = desk.filmed_scene if kind == "report" else desk.scene, desk.state
+    if kind == "report":  # The visitor may have typed these beside the voice.
+        scene = scene.with_details(place=scene.place or state.tone.place, date=scene.date or state.tone.date)
 
     def making() -> core.Work[Path]:
         caption = (yield from _caption(scene, state)) if kind == "json" else None

@@ -16,6 +16,7 @@ from roadscribe.ui.work import portable
 EDITS: dict[str, Callable[[core.Scene, Fields], core.Scene]] = {
     "correct": lambda scene, fields: scene.correct(fields["key"], fields["value"]),
     "drop": lambda scene, fields: scene.drop(fields["key"]),
+    "restore": lambda scene, _: scene.restore(),
     "note": lambda scene, fields: scene.add(fields["note"]),
     "place": lambda scene, fields: scene.with_details(place=fields["value"]),
     "date": lambda scene, fields: scene.with_details(date=fields["value"]),

@@ -60,7 +60,7 @@ on("input", ".level input[type=number]", (input) => {
 
 // The player keeps its place when one overlay replaces another of the same clip.
 
-let place = {};
+let place = { time: 0 };
 
 function remember(video) {
   if (!video.readyState) return;
@@ -80,11 +80,14 @@ on("click", "[data-seek]", (button) => {
   const video = document.querySelector("#player video");
   if (!video) return;
   video.currentTime = Number(button.dataset.seek);
+  // A new overlay may take this video's place before it has moved, or may still be loading.
+  place = { ...place, clip: video.dataset.clip, time: Number(button.dataset.seek) };
   video.scrollIntoView({ block: "nearest" });
 });
 
 on("click", "[data-now]", (button) => {
-  button.form.elements.at.value = document.querySelector("#player video").currentTime.toFixed(1);
+  remember(document.querySelector("#player video"));
+  button.form.elements.at.value = place.time.toFixed(1);
 });
 
 function showCue() {

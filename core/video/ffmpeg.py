@@ -35,7 +35,7 @@ def running(
     if settings.max_work_minutes:
         program += ["-timelimit", str(max(1, round(60 * settings.max_work_minutes)))]
     command = [*program, "-filter_threads", str(settings.threads), *arguments]
-    # Closing stdin flushes it, to a process that has gone.
+    # If it stops reading, its exit status tells the caller.
     with suppress(BrokenPipeError), unshared(command, stdin=stdin, stdout=stdout, stderr=stderr) as process:
         try:
             if background:
@@ -44,6 +44,9 @@ def running(
         finally:
             process.kill()
             process.wait()
+            if process.stdin:
+                with suppress(BrokenPipeError):  # Closing flushes, and that error would hide the one being raised.
+                    process.stdin.close()
 
 
 def _lower_priority(pid: int) -> None:

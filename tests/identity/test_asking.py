@@ -45,7 +45,8 @@ class Scripted:
 @pytest.fixture
 def scene(made_scene, example):
     """The made scene over real pictures, with the cyclist named."""
-    return replace(made_scene, clip=replace(made_scene.clip, path=example)).rename("P1", "Ada")
+    clip = replace(made_scene.clip, path=example, fingerprint=rs.open_clip(example).fingerprint)
+    return replace(made_scene, clip=clip).rename("P1", "Ada")
 
 
 def ask(scene, question, vision, method=None):

@@ -66,9 +66,9 @@ def coverage(fact: str, caption: str) -> float:
     """The share of a fact's content that a caption carries. Listed claims count double, and by any of their words."""
     claimed = [mention for mention in mentions_in(fact) if not mention.claim.free]
     said = {mention.claim.name for mention in mentions_in(caption)}
-    stems = _stems(caption)
-    hits = [mention.claim.name in said or bool(_stems(mention.words) & stems) for mention in claimed] * 2
-    hits += [stem in stems for stem in _stems(fact) - _stems(" ".join(mention.words for mention in claimed))]
+    told = stems(caption)
+    hits = [mention.claim.name in said or bool(stems(mention.words) & told) for mention in claimed] * 2
+    hits += [stem in told for stem in stems(fact) - stems(" ".join(mention.words for mention in claimed))]
     return sum(hits) / len(hits) if hits else 1.0
 
 
@@ -80,7 +80,7 @@ def order_kept(fact: str, caption: str) -> float:
     return fmean([first < second for first, second in pairwise(places)] or [1])
 
 
-def _stems(text: str) -> set[str]:
+def stems(text: str) -> set[str]:
     return set(_stem_list(text))
 
 

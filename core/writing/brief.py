@@ -2,18 +2,21 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from roadscribe.core.errors import SceneError, ToneError
 from roadscribe.core.scene.facts import MAX_FACT_CHARACTERS, split_clock
 from roadscribe.core.tone import structure
-from roadscribe.core.tone.controls import Tone, band
+from roadscribe.core.tone.controls import MIN_WORDS, Tone, band
 from roadscribe.core.writing import script
+from roadscribe.core.writing.sober import is_sober
 
 MAX_FACTS = 100
 # The corpus gives a fact at least this many words of caption.
 WORDS_A_FACT = 7
 MIN_OWN_WORDS = 3
+# What a sober caption can add to its facts' words without saying more.
+JOINING_WORDS = 3
 # How much of a caption a voice can fill without padding, in each band of intensity.
 VOICE_SHARES = (0.2, 0.35, 0.5, 0.55, 0.6)
 
@@ -94,13 +97,16 @@ def make_brief(source: Source, tone: Tone) -> Brief:
     ranked = [*needed, *(fact for fact in facts if fact not in needed)]
     chosen = sorted(ranked[: _facts_that_fit(ranked, wanted, tone, tone.words - given)], key=facts.index)
     values |= {placeholder: name for name, placeholder in names.items() if any(placeholder in fact for fact in chosen)}
+    if is_sober(tone):
+        enough = structure.count_words(" ".join(chosen)) + given + 2 * tone.hashtags + JOINING_WORDS
+        tone = replace(tone, words=max(MIN_WORDS, min(tone.words, enough)))
     return Brief(tone, tuple(chosen), wanted, len(facts), values)
 
 
 def _facts_that_fit(facts: Sequence[str], wanted: int, tone: Tone, free_words: int) -> int:
     """Fewer than wanted if the length is short; up to twice the share if the rest of it would be padding."""
     strength = max([0.0, *tone.style.values(), *tone.personality.values()])
-    fill = free_words * (1 - VOICE_SHARES[band(strength)])
+    fill = free_words * (1 if is_sober(tone) else 1 - VOICE_SHARES[band(strength)])
     count, most = wanted, min(len(facts), int(2 * tone.informativeness * len(facts) + 0.5))
     while count < most and structure.count_words(" ".join(facts[:count])) < fill:
         count += 1

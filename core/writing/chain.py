@@ -12,6 +12,7 @@ from roadscribe.core.progress import relay
 from roadscribe.core.tone.claims import mentions_in
 from roadscribe.core.tone.controls import Tone
 from roadscribe.core.tone.extractor import shipped_extractor
+from roadscribe.core.tone.structure import length_slack
 from roadscribe.core.writing import script
 from roadscribe.core.writing.authors import Author, ScriptAuthor
 from roadscribe.core.writing.brief import Brief, Source, make_brief
@@ -19,6 +20,7 @@ from roadscribe.core.writing.chat_author import ChatAuthor
 from roadscribe.core.writing.requirements import Requirements
 from roadscribe.core.writing.results import Caption, Draft, Stage
 from roadscribe.core.writing.selection import Ranked, rank
+from roadscribe.core.writing.sober import is_sober
 
 MAX_ALTERNATIVES = 3
 JOKING = {"amusing", "cheerful", "childish", "foolish", "frivolous", "fun-loving", "humorous", "playful"}
@@ -56,11 +58,15 @@ def stream_caption(
 
     if ranked:
         trimmings = yield from relay(author.trim(ranked[0].candidate), lambda _: drafts[-1])
-        texts = [trimmings.dress(brief.fill(requirements.signed(entry.candidate.text)), tone.words) for entry in ranked]
+        texts = [
+            trimmings.dress(brief.fill(requirements.signed(entry.candidate.text)), brief.tone.words) for entry in ranked
+        ]
     else:
         notes.append("No draft passed the checks, so these are the plain facts. Try another take or another length.")
         texts = [brief.fill(requirements.signed(" ".join(map(_as_sentence, brief.facts))))]
     measured = extractor.read(texts[0], source.facts)
+    if ranked and measured.words < tone.words - length_slack(tone.words):
+        notes.append(f"The facts take {measured.words} of the {tone.words} words, and this tone adds nothing to them.")
     yield Caption(
         text=texts[0],
         drafts=tuple(drafts),
@@ -102,7 +108,7 @@ def _notes(source: Source, brief: Brief) -> Iterator[str]:
             f"Length wins: {tone.words} words hold {len(brief.facts)} of the {brief.wanted} facts that "
             "informativeness asks for."
         )
-    elif len(brief.facts) > brief.wanted:
+    elif len(brief.facts) > brief.wanted and not is_sober(tone):
         yield f"Length wins: it takes {len(brief.facts)} facts to fill {tone.words} words in this voice."
     crash = any(mention.claim.name in ("crash", "injury") for fact in source.facts for mention in mentions_in(fact))
     if crash and any(tone.personality.get(trait, 0) >= 0.4 for trait in JOKING):

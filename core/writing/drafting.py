@@ -20,6 +20,7 @@ from roadscribe.core.writing.brief import Brief
 from roadscribe.core.writing.guessing import Guesser
 from roadscribe.core.writing.lookahead import Lookahead, Wish
 from roadscribe.core.writing.requirements import Requirements
+from roadscribe.core.writing.sober import additions, is_sober
 
 CANDIDATES = 4
 TEMPERATURE = 0.45
@@ -172,7 +173,8 @@ class Drafter:
             if self._requirements.is_overlong(attempt.text):
                 self._reject(attempt, root)
             return None
-        if self._requirements.gate.faults(attempt.line) or repeats(attempt.text, self._brief):
+        padded = is_sober(self._brief.tone) and additions(attempt.line, self._brief.facts)
+        if padded or self._requirements.gate.faults(attempt.line) or repeats(attempt.text, self._brief):
             self._reject(attempt, root)
             return None
         attempt.draws.append(_Sentence(attempt.line, tuple(attempt.log_probabilities), attempt.branch, doubt))

@@ -1,13 +1,16 @@
 """What a draft must meet to be shown at all: length, switches, the key fact and the gate."""
 
 from roadscribe.core.tone import structure
-from roadscribe.core.tone.claims import coverage
+from roadscribe.core.tone.claims import coverage, mentions_in
 from roadscribe.core.writing import script
 from roadscribe.core.writing.brief import Brief
 from roadscribe.core.writing.gate import FactGate
+from roadscribe.core.writing.sober import is_sober
 
 # Below this share of the first fact, a reader cannot tell what happened. A very short caption has room for less.
 KEY_FACT_COVERAGE = 0.45
+# A sober draft with this much of every fact, and of its length, has nothing left to say.
+TOLD, FILLED = 0.6, 0.65
 
 
 class Requirements:
@@ -27,7 +30,9 @@ class Requirements:
         return self.brief.count_words(text) > self.brief.body_words + self._slack
 
     def is_long_enough(self, text: str) -> bool:
-        return self.brief.count_words(self.signed(text)) >= self.brief.body_words - self._slack
+        brief, words = self.brief, self.brief.count_words(self.signed(text))
+        done = is_sober(brief.tone) and all(coverage(fact, text) >= TOLD for fact in brief.facts)
+        return words >= brief.body_words - self._slack or (done and words >= FILLED * brief.body_words)
 
     def signed(self, text: str) -> str:
         """The draft, followed by any place, date or handle that it left out."""
@@ -44,5 +49,10 @@ class Requirements:
             "wrong person": structure.is_first_person(text) != brief.tone.first_person,
             "a name or detail is missing or repeated": any(signed.count(value) != 1 for value in brief.values),
             "the key fact is missing": coverage(brief.facts[0], text) < KEY_FACT_COVERAGE * room,
+            "the collision is missing": is_sober(brief.tone) and _has_crash(" ".join(brief.facts)) > _has_crash(text),
         }
         return [name for name, failed in checks.items() if failed]
+
+
+def _has_crash(text: str) -> bool:
+    return any(mention.claim.name == "crash" for mention in mentions_in(text))

@@ -12,7 +12,7 @@ from roadscribe.core.tone import structure
 FACTS = "A blue van cuts in from the right."
 GOOD = "A blue van cuts in from the right, so always leave some room."
 WRY = "Oh wonderful, a blue van cuts in from the right. How thoughtful."
-TONE = rs.Tone(words=12)
+TONE = rs.Tone(style={"advisory": 0.5}, words=12)
 
 
 @pytest.fixture

@@ -59,6 +59,6 @@ def test_named_people_are_told_at_any_informativeness():
 
 def test_facts_take_the_room_that_a_voice_would_have_to_pad():
     source = Source([f"A {colour} van is parked on the left." for colour in ("red", "blue", "green", "white")])
-    assert len(make_brief(source, rs.Tone(words=30)).facts) == 3
+    assert len(make_brief(source, rs.Tone(style={"advisory": 0.1}, words=30)).facts) == 3
     assert len(make_brief(source, rs.Tone({"witty": 0.9}, words=30)).facts) == 2
     assert len(make_brief(source, rs.Tone(words=30, informativeness=0.1)).facts) == 1

@@ -97,7 +97,7 @@ def analyzing(
     strategy = grounding_named(grounding or (source.grounding if isinstance(source, Scene) else "auto"))
     known = source if isinstance(source, Clip | Scene) else open_clip(source)
     # Photos are read first, so that a bad one is refused before the long work.
-    gallery = (yield from read_gallery(people, models().face_finder, models().face_matcher)) if people else None
+    gallery = (yield from read_gallery(people, models().yunet, models().face_matcher)) if people else None
     if isinstance(known, Clip):
         known = yield from pipeline.analyze_clip(known, strategy, models())
     elif strategy != known.grounding:
@@ -235,7 +235,7 @@ def ask(scene: Scene, question: str, method: str | None = None) -> Answer:
 def check_photo(name: str, photo: str | Path) -> str:
     """Refuses a reference photo that `analyze` would refuse. Gives the name as a match would spell it."""
     (spelt,) = photos_by_name({name: photo})
-    face_in(Path(photo), spelt, models().face_finder)
+    face_in(Path(photo), spelt, models().yunet)
     return spelt
 
 

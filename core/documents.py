@@ -4,13 +4,11 @@ import json
 import uuid
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
 from roadscribe.core.errors import RoadscribeError, explain
-
-T = TypeVar("T")
 
 
 def write_document(fields: dict[str, Any], path: Path, failure: type[RoadscribeError]) -> Path:
@@ -33,7 +31,7 @@ def write_file(content: bytes, path: Path, failure: type[RoadscribeError]) -> Pa
     return path
 
 
-def read_document(
+def read_document[T](
     path: Path,
     kind: str,
     version: int,
@@ -66,11 +64,11 @@ def read_document(
     raise failure(f"{path.name} is not a usable {kind}: {problem}.")
 
 
-def read_json(path: Path, shape: TypeAdapter[T]) -> T:
+def read_json[T](path: Path, shape: TypeAdapter[T]) -> T:
     return _validated(read_text(path), shape, str(path))
 
 
-def read_json_lines(path: Path, shape: TypeAdapter[T]) -> list[T]:
+def read_json_lines[T](path: Path, shape: TypeAdapter[T]) -> list[T]:
     lines = enumerate(read_text(path).split("\n"), 1)
     return [_validated(line, shape, f"{path}, line {number}") for number, line in lines if line.strip()]
 
@@ -84,7 +82,7 @@ def read_text(path: Path) -> str:
         raise RoadscribeError(f"{path} is not UTF-8 text; save it as UTF-8.") from None
 
 
-def _validated(text: str, shape: TypeAdapter[T], where: str) -> T:
+def _validated[T](text: str, shape: TypeAdapter[T], where: str) -> T:
     try:
         return shape.validate_json(text)
     except ValidationError as error:

@@ -9,7 +9,7 @@ from roadscribe.core.perception.clothes import read_clothes
 from roadscribe.core.perception.faces import find_faces
 from roadscribe.core.perception.identity import Gallery, match_faces
 from roadscribe.core.perception.tracking import track_actors
-from roadscribe.core.progress import Progress, T, Work, relay
+from roadscribe.core.progress import Progress, Work, relay
 from roadscribe.core.scene.account import add_accounts
 from roadscribe.core.scene.actors import Presence, by_person
 from roadscribe.core.scene.attributes import view_actor, view_scene
@@ -53,7 +53,7 @@ def reground(scene: Scene, grounding: Grounding, models: Models) -> Work[Scene]:
 
 
 def match_people(scene: Scene, gallery: Gallery, models: Models) -> Work[Scene]:
-    actors = yield from match_faces(scene.clip, scene.actors, gallery, models.face_finder, models.face_matcher)
+    actors = yield from match_faces(scene.clip, scene.actors, gallery, models.yunet, models.face_matcher)
     return replace(scene, models={**scene.models, "face matching": models.face_matcher.name}).with_actors(actors)
 
 
@@ -104,5 +104,5 @@ def _notable(events: Sequence[Event]) -> list[Event]:
     return [event for event in events if event.severity != "routine"]
 
 
-def _as_part(work: Work[T], stage: str, number: int, count: int) -> Work[T]:
+def _as_part[T](work: Work[T], stage: str, number: int, count: int) -> Work[T]:
     return relay(work, lambda _: Progress(stage, (number + 0.5) / count))

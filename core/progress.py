@@ -3,11 +3,6 @@
 from collections.abc import Callable, Generator
 from contextlib import closing
 from dataclasses import dataclass
-from typing import TypeVar
-
-T = TypeVar("T")
-In = TypeVar("In")
-Out = TypeVar("Out")
 
 
 @dataclass(frozen=True)
@@ -16,10 +11,10 @@ class Progress:
     fraction: float
 
 
-Work = Generator[Progress, None, T]
+type Work[T] = Generator[Progress, None, T]
 
 
-def finish(work: Work[T], on_progress: Callable[[Progress], None] | None = None) -> T:
+def finish[T](work: Work[T], on_progress: Callable[[Progress], None] | None = None) -> T:
     """Run the work to its end and return its result."""
     steps = relay(work, on_progress or (lambda _: None))
     try:
@@ -30,12 +25,12 @@ def finish(work: Work[T], on_progress: Callable[[Progress], None] | None = None)
         return result
 
 
-def during(work: Work[T], step: Progress) -> Work[T]:
+def during[T](work: Work[T], step: Progress) -> Work[T]:
     """The work, shown as one step of something larger."""
     return relay(work, lambda _: step)
 
 
-def relay(work: Generator[In, None, T], convert: Callable[[In], Out]) -> Generator[Out, None, T]:
+def relay[In, T, Out](work: Generator[In, None, T], convert: Callable[[In], Out]) -> Generator[Out, None, T]:
     """`yield from`, with each yielded value converted on the way."""
     with closing(work):
         while True:

@@ -62,6 +62,7 @@ class Settings(BaseSettings):
     cache: Path = Field(default_factory=lambda: platformdirs.user_cache_path("roadscribe"))
     runtime: Literal["auto", "openvino", "torch"] = "auto"
     detector: str = "detr"
+    faces: str | None = None
     model: str = "HuggingFaceTB/SmolVLM2-500M-Video-Instruct"
     adapter: str = "tone"
     vision_adapter: str | None = None

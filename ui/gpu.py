@@ -7,15 +7,12 @@ from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 import cv2
 import gradio as gr
 
 from roadscribe.core import public as core
-
-Update = TypeVar("Update")
-Result = TypeVar("Result")
 
 # A call must fit in the visitor's quota. The smallest is 120 s, and on some GPUs `spaces` asks for half as much again.
 SHORT_SECONDS, MAX_SECONDS = 20, 80
@@ -42,7 +39,7 @@ def seconds_for(source: core.Clip | core.Scene) -> float:
     return min(SHORT_SECONDS + watching, MAX_SECONDS)
 
 
-def on_gpu(
+def on_gpu[Update, Result](
     work: Callable[..., Generator[Update, None, Result]], *arguments: object, seconds: float = SHORT_SECONDS
 ) -> Generator[Update, None, Result]:
     """`work(*arguments)`, wherever the GPU is. It must be a module's own function, or a `partial` of one."""

@@ -6,12 +6,8 @@ import time
 from collections import Counter
 from collections.abc import Generator
 from contextlib import closing
-from typing import TypeVar
 
 from roadscribe.core import public as core
-
-Update = TypeVar("Update")
-Result = TypeVar("Result")
 
 MAX_WAITING = 32
 POLL_SECONDS = 0.1
@@ -24,7 +20,9 @@ class Turns:
         self._line: Counter[int] = Counter()
         self._lock = threading.Lock()
 
-    def taken(self, work: Generator[Update, None, Result]) -> Generator[Update | core.Progress, None, Result]:
+    def taken[Update, Result](
+        self, work: Generator[Update, None, Result]
+    ) -> Generator[Update | core.Progress, None, Result]:
         """Wait for a turn, then do the work within the time limit."""
         settings, thread = core.load_settings(), threading.get_ident()
         with closing(work):
@@ -46,7 +44,7 @@ class Turns:
             return list(self._line).index(thread)
 
 
-def _within(work: Generator[Update, None, Result], minutes: float) -> Generator[Update, None, Result]:
+def _within[Update, Result](work: Generator[Update, None, Result], minutes: float) -> Generator[Update, None, Result]:
     deadline = time.monotonic() + 60 * minutes
 
     def checked(update: Update) -> Update:

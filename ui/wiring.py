@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar, TypeVarTuple
+from typing import Any
 
 import gradio as gr
 from gradio.blocks import Block
@@ -24,8 +24,6 @@ from roadscribe.ui.visitor import Visitor
 from roadscribe.ui.visitors import Visitors
 from roadscribe.ui.worker import sentence_for
 
-T = TypeVar("T")
-Parts = TypeVarTuple("Parts")
 Values = dict[Block, Any]
 # The data-* attributes of the element that was used, and its `value`.
 Fields = Mapping[str, str]
@@ -54,7 +52,9 @@ class Wiring:
         self.bridge = gr.HTML(js_on_load=script, elem_classes="unseen")
         self._link = gr.Textbox(visible="hidden", elem_classes="unseen", container=False)
 
-    def display(self, name: str, render: Callable[[*Parts], str], select: Callable[[State], tuple[*Parts]]) -> None:
+    def display[*Parts](
+        self, name: str, render: Callable[[*Parts], str], select: Callable[[State], tuple[*Parts]]
+    ) -> None:
         """Place HTML that is rendered again whenever the selected parts of the state change."""
         self._displays.append(Display(static(render(*select(State())), name), render, select))
 
@@ -145,7 +145,7 @@ class Wiring:
         gr.on(triggers, follow, None, displays, trigger_mode="always_last", concurrency_limit=None, **UNLISTED)
         page.unload(leave)
 
-    def _apply(self, request: gr.Request, change: Callable[[Visitor], T]) -> T | None:
+    def _apply[T](self, request: gr.Request, change: Callable[[Visitor], T]) -> T | None:
         visitor = self._visitors.of(_session(request), address_of(request))
         with visitor.lock:
             visitor.update(problem=None)

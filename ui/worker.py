@@ -9,12 +9,9 @@ import logging
 import threading
 from collections.abc import Callable, Generator
 from dataclasses import dataclass, field
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from roadscribe.core import public as core
-
-Update = TypeVar("Update")
-Result = TypeVar("Result")
 
 
 def sentence_for(error: Exception) -> str:
@@ -29,7 +26,7 @@ def _ignore(_: object) -> None:
 
 
 @dataclass(eq=False)
-class Job(Generic[Update, Result]):
+class Job[Update, Result]:
     """`inputs` is whatever decides the result. `on_update` hears all that the work yields, and may give progress."""
 
     work: Generator[Update, None, Result]

@@ -1,7 +1,6 @@
 """DETR's network on OpenVINO, with most of the ResNet in 8 bits. Only the first run imports torch."""
 
 import logging
-import re
 import sys
 import warnings
 from collections.abc import Iterator
@@ -21,10 +20,12 @@ from roadscribe.core.backends.seams import DETECTIONS_AT_ONCE
 from roadscribe.core.settings import Settings
 
 FILE = "detr.xml"
+# The convolutions of the ResNet's stem and first stage.
+FIRST_CONVOLUTIONS = 11
 
 
 def load_network(folder: Path, settings: Settings) -> Network:
-    prepared = converted("detr-2", [folder], partial(_convert, folder), settings)
+    prepared = converted("detr-3", [folder], partial(_convert, folder), settings)
     streams = min(DETECTIONS_AT_ONCE, settings.threads)
     model = compile_model(prepared / FILE, settings, NUM_STREAMS=str(streams))
     idle: SimpleQueue[ov.InferRequest] = SimpleQueue()
@@ -52,9 +53,9 @@ def _trace(source: Path) -> ov.Model:
     import torch
 
     from roadscribe.core.backends.detr_torch import PlainDetr
+    from roadscribe.core.backends.graphs import to_graph
 
-    with torch.no_grad():
-        return ov.convert_model(PlainDetr(source), example_input=torch.zeros(1, 3, 96, 160), input=[1, 3, -1, -1])
+    return to_graph(PlainDetr(source), torch.zeros(1, 3, 96, 160), shapes=[[1, 3, -1, -1]])
 
 
 def _quantize(model: ov.Model) -> ov.Model:
@@ -62,8 +63,9 @@ def _quantize(model: ov.Model) -> ov.Model:
 
     nncf.set_log_level(logging.ERROR)
     # 8 bits would hurt the transformer and the first layers: boxes shift, and grow less sure.
-    names = (node.get_friendly_name() for node in model.get_ops())
-    outside = [name for name in names if not re.search(r"\.backbone\..*layer[234]", name)]
+    convolutions = [node for node in model.get_ordered_ops() if node.get_type_name() == "Convolution"]
+    inside = _feeding(model, convolutions[-1]) - _feeding(model, convolutions[FIRST_CONVOLUTIONS])
+    outside = [name for node in model.get_ops() if (name := node.get_friendly_name()) not in inside]
     pictures = list(_calibration_pictures())
     return nncf.quantize(
         model,
@@ -74,6 +76,12 @@ def _quantize(model: ov.Model) -> ov.Model:
         # Without VNNI, x86 processors overflow on full 8-bit weights.
         advanced_parameters=nncf.AdvancedQuantizationParameters(overflow_fix=nncf.OverflowFix.ENABLE),
     )
+
+
+def _feeding(model: ov.Model, layer: ov.Node) -> set[str]:
+    """The names of all that comes before a layer's input. An exported graph keeps no module's name."""
+    before = ov.Model([layer.input_value(0)], model.get_parameters())
+    return {node.get_friendly_name() for node in before.get_ops()}
 
 
 def _calibration_pictures() -> Iterator[Floats]:

@@ -1,54 +1,46 @@
-"""Face finders: YuNet through OpenCV, or its makers' own build of it."""
+"""Face finders: YuNet through OpenCV, and what stands in when its weights cannot be had."""
 
-import importlib.util
 from pathlib import Path
 
 import cv2
 import numpy as np
 import supervision as sv
-from numpy.typing import NDArray
 
 from roadscribe.core.backends.seams import Picture
 from roadscribe.core.errors import ModelError
 from roadscribe.core.forks import fork_safe_lock
 
+YUNET_FILE = "face_detection_yunet_2023mar.onnx"
 MIN_CONFIDENCE = 0.7
 
 
 class YuNet:
-    def __init__(self, name: str, file: Path) -> None:
+    def __init__(self, name: str, folder: Path) -> None:
         self.name = name
-        self._network = cv2.FaceDetectorYN.create(str(file), "", (320, 320), MIN_CONFIDENCE)
+        # It warns of an option that it sets itself.
+        level = cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)
+        try:
+            self._network = cv2.FaceDetectorYN.create(str(folder / YUNET_FILE), "", (320, 320), MIN_CONFIDENCE)
+        except cv2.error:
+            raise ModelError(f"{name} holds no readable {YUNET_FILE}.") from None
+        finally:
+            cv2.utils.logging.setLogLevel(level)
         self._lock = fork_safe_lock()  # The input size is state of the network.
 
     def find(self, picture: Picture) -> sv.Detections:
+        size = picture.shape[1], picture.shape[0]
         with self._lock:
-            self._network.setInputSize((picture.shape[1], picture.shape[0]))
+            self._network.setInputSize(size)
             _, found = self._network.detect(cv2.cvtColor(picture, cv2.COLOR_RGB2BGR))
         rows = np.zeros((0, 15)) if found is None else np.asarray(found, dtype=np.float64)
-        return _detections(rows[:, :4], rows[:, 14], rows[:, 4:14], picture)
+        boxes = sv.clip_boxes(sv.xywh_to_xyxy(rows[:, :4]), size)
+        return sv.Detections(boxes, confidence=rows[:, 14], data={"landmarks": rows[:, 4:14].reshape(-1, 5, 2)})
 
 
-class YuFace:
-    name = "yuface"
+class NoFaces:
+    """Captions need no faces, and the blur finds heads from people's boxes."""
 
-    def __init__(self) -> None:
-        if not importlib.util.find_spec("yuface"):
-            raise ModelError("The yuface package is not installed; it has a wheel for Python 3.11 only.")
-        self._lock = fork_safe_lock()  # Its results come from one shared buffer.
+    name = "none"
 
     def find(self, picture: Picture) -> sv.Detections:
-        import yuface
-
-        with self._lock:
-            percent, boxes, landmarks = yuface.detect(cv2.cvtColor(picture, cv2.COLOR_RGB2BGR), conf=MIN_CONFIDENCE)
-        # Its 16-bit coordinates wrap round for a face that reaches past the top or the left edge.
-        boxes, landmarks = (values.astype(np.int16).astype(np.float64) for values in (boxes, landmarks))
-        return _detections(boxes, percent / 100, landmarks, picture)
-
-
-def _detections(
-    xywh: NDArray[np.float64], confidence: NDArray[np.float64], landmarks: NDArray[np.float64], picture: Picture
-) -> sv.Detections:
-    xyxy = sv.clip_boxes(sv.xywh_to_xyxy(xywh), (picture.shape[1], picture.shape[0]))
-    return sv.Detections(xyxy, confidence=confidence, data={"landmarks": landmarks.reshape(-1, 5, 2)})
+        return sv.Detections.empty()

@@ -5,13 +5,13 @@ import threading
 from collections.abc import Callable
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import Any, get_args
 
 from roadscribe.core.backends.chat import ChatModel
 from roadscribe.core.backends.client import is_on_this_machine
 from roadscribe.core.backends.detectors import load_detector, runs_on_torch
 from roadscribe.core.backends.face_matchers import Dino, SFace
-from roadscribe.core.backends.faces import YuFace, YuNet
+from roadscribe.core.backends.faces import YUNET_FILE, NoFaces, YuNet
 from roadscribe.core.backends.hub import fetch, fetch_adapter
 from roadscribe.core.backends.language import LanguageModel
 from roadscribe.core.backends.large import Backends, large_names, load_large
@@ -21,10 +21,9 @@ from roadscribe.core.diffvc.runtime import Glancer, load_glancer
 from roadscribe.core.errors import ModelError, ToneError
 from roadscribe.core.settings import ASSETS, Settings, Size
 
-T = TypeVar("T")
 log = logging.getLogger("roadscribe")
 
-YUNET = "opencv/face_detection_yunet", "face_detection_yunet_2026may.onnx"
+YUNET = "opencv/face_detection_yunet"
 SFACE = "opencv/face_recognition_sface", "face_recognition_sface_2021dec.onnx"
 DINO = "facebook/dinov2-small"
 TONE_ADAPTER = ASSETS / "tone" / "adapter"
@@ -42,8 +41,14 @@ class Models:
 
     @property
     def face_finder(self) -> FaceFinder:
-        choices: list[Callable[[], FaceFinder]] = [lambda: YuNet(YUNET[0], _file(*YUNET)), YuFace]
-        return self._first("face finder", *choices)
+        """For work that can do without faces. What the host named must load."""
+        return self._first("face finder", self._yunet_or_none)
+
+    @property
+    def yunet(self) -> YuNet:
+        """For work that is about faces."""
+        name = self.settings.faces or YUNET
+        return self._first("YuNet", lambda: YuNet(name, fetch(name, [YUNET_FILE])))
 
     @property
     def face_matcher(self) -> FaceMatcher:
@@ -101,6 +106,15 @@ class Models:
 
         return OpenVinoSmolVLM(name, folder, adapter, self.settings)
 
+    def _yunet_or_none(self) -> FaceFinder:
+        try:
+            return self.yunet
+        except ModelError as error:
+            if self.settings.faces:
+                raise
+            log.warning("%s Until ROADSCRIBE_FACES names it, no faces are found.", error)
+            return NoFaces()
+
     @cached_property
     def _large_names(self) -> list[str]:
         # Kept, since they depend on the free memory, which loading changes.
@@ -125,7 +139,7 @@ class Models:
         # There, only the visitor's own choice may spend their GPU quota.
         return "small" if size == "auto" and self.settings.zero_gpu else size
 
-    def _first(self, role: str, *choices: Callable[[], T]) -> T:
+    def _first[T](self, role: str, *choices: Callable[[], T]) -> T:
         """The first choice that can be had; if none can, the first one's error."""
         with self._locks.setdefault(role, threading.Lock()):
             errors = []

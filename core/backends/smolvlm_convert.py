@@ -1,7 +1,6 @@
-"""Tracing SmolVLM2 into OpenVINO graphs with 8-bit weights."""
+"""Converting SmolVLM2 into OpenVINO graphs with 8-bit weights."""
 
 import sys
-import warnings
 from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
@@ -12,6 +11,7 @@ import openvino as ov
 import torch
 from transformers import AttentionInterface
 
+from roadscribe.core.backends.graphs import to_graph
 from roadscribe.core.backends.smolvlm_torch import decode, load_smolvlm, see
 
 
@@ -67,19 +67,13 @@ def convert_decoder(folder: Path, adapter: Path | None, out: Path) -> None:
     width, past = config.hidden_size, torch.zeros(planes, heads, 3, size)
     example = (torch.zeros(1, 2, width), torch.tensor([[3, 4]]), torch.zeros(1, 1, 2, 5), torch.tensor([0, 1]), past)
     shapes = [[1, -1, width], [1, -1], [1, 1, -1, -1], [-1], [planes, heads, -1, size]]
-    _save(_trace(_Decoder(model), example, shapes), out / "decoder.xml")
+    _save(to_graph(_Decoder(model), *example, shapes=shapes), out / "decoder.xml")
     np.save(out / "embeddings.npy", model.get_input_embeddings().weight.detach().half().numpy())
 
 
 def convert_encoder(folder: Path, adapter: Path | None, side: int, out: Path) -> None:
     encoder = _Encoder(load_smolvlm(folder, torch.device("cpu"), adapter))
-    _save(_trace(encoder, (torch.zeros(1, 3, side, side),), [[1, 3, side, side]]), out / "encoder.xml")
-
-
-def _trace(module: torch.nn.Module, example: tuple[Any, ...], shapes: list[list[int]]) -> ov.Model:
-    with torch.no_grad(), warnings.catch_warnings(action="ignore"):
-        traced = torch.jit.trace(module.eval(), example, check_trace=False, strict=False)
-        return ov.convert_model(traced, example_input=example, input=[ov.PartialShape(shape) for shape in shapes])
+    _save(to_graph(encoder, torch.zeros(1, 3, side, side)), out / "encoder.xml")
 
 
 def _save(graph: ov.Model, file: Path) -> None:

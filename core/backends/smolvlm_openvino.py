@@ -28,7 +28,7 @@ class OpenVinoSmolVLM:
         self.name = name
         self._folder, self._adapter, self._settings = folder, adapter, settings
         self._sources = [folder, adapter] if adapter else [folder]
-        graphs = converted("writer-2" if adapter else "vision-decoder-2", self._sources, convert, settings)
+        graphs = converted("writer-3" if adapter else "vision-decoder-3", self._sources, convert, settings)
         self._decoder = Decoder(graphs / "decoder.xml", settings)
         self._embeddings = np.load(graphs / "embeddings.npy", mmap_mode="r")
         self.vocabulary = Vocabulary(folder)
@@ -60,5 +60,5 @@ class OpenVinoSmolVLM:
 
             convert_encoder(self._folder, self._adapter, PICTURE_SIDE, out)
 
-        graphs = converted(f"vision-encoder-1-{PICTURE_SIDE}", self._sources, convert, self._settings)
+        graphs = converted(f"vision-encoder-2-{PICTURE_SIDE}", self._sources, convert, self._settings)
         return compile_model(graphs / "encoder.xml", self._settings)

@@ -112,5 +112,5 @@ def evaluate_faces(
     from roadscribe.core.api import models
     from roadscribe.core.evaluation import identity_faces
 
-    measuring = identity_faces.evaluate_faces(folder, models().face_finder, models().face_matcher, seed)
+    measuring = identity_faces.evaluate_faces(folder, models().yunet, models().face_matcher, seed)
     print_figures(with_progress(measuring), as_json)

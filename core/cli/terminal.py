@@ -4,10 +4,10 @@ import json
 import sys
 from typing import Any
 
-from roadscribe.core.progress import Progress, T, Work, finish
+from roadscribe.core.progress import Progress, Work, finish
 
 
-def with_progress(work: Work[T]) -> T:
+def with_progress[T](work: Work[T]) -> T:
     """One bar on a terminal; a line for each stage in a log."""
     from tqdm import tqdm
 

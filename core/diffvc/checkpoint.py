@@ -1,7 +1,6 @@
 """A model's folder: config.json and half-precision weights."""
 
 from pathlib import Path
-from typing import TypeVar
 
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
@@ -10,8 +9,6 @@ from roadscribe.core.diffvc.config import WEIGHTS_FILE
 from roadscribe.core.diffvc.trunk import Trunk
 from roadscribe.core.errors import ModelError
 
-T = TypeVar("T", bound=Trunk)
-
 
 def save_model(model: Trunk, folder: Path) -> None:
     model.config.save(folder)
@@ -19,7 +16,7 @@ def save_model(model: Trunk, folder: Path) -> None:
     (folder / "model.partial").replace(folder / WEIGHTS_FILE)
 
 
-def with_weights(model: T, folder: Path) -> T:
+def with_weights[T: Trunk](model: T, folder: Path) -> T:
     try:
         model.load_state_dict(load_file(folder / WEIGHTS_FILE))
     except (OSError, SafetensorError, RuntimeError) as error:

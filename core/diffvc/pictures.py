@@ -1,15 +1,12 @@
 """What the visual encoder is shown of a shot. Training and the product share it."""
 
 from collections.abc import Sequence
-from typing import TypeVar
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from roadscribe.core.backends.seams import Picture
-
-T = TypeVar("T")
 
 ENCODER = "facebook/dinov2-small"
 FRAMES = 3
@@ -23,7 +20,7 @@ def times_in(start: float, end: float) -> list[float]:
     return [start + (end - start) * (number + 0.5) / FRAMES for number in range(FRAMES)]
 
 
-def evenly(items: Sequence[T]) -> list[T]:
+def evenly[T](items: Sequence[T]) -> list[T]:
     """Exactly FRAMES of the items, repeating some if there are too few."""
     return [items[int(time)] for time in times_in(0, len(items))]
 

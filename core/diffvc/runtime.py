@@ -2,7 +2,6 @@
 
 import hashlib
 import threading
-import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -51,8 +50,8 @@ def load_glancer(settings: Settings) -> Glancer:
         f"DiffVC ({settings.diffvc or 'MSR-VTT subset'}) on {ENCODER}",
         config,
         Wording(config),
-        load_network("first-look-encoder-1", dino, partial(_encoder, dino), [(FRAMES, 3, HEIGHT, WIDTH)], settings),
-        load_network(f"first-look-2-{setting}", folder, partial(_sampler, config, folder), inputs, settings),
+        load_network("first-look-encoder-2", dino, partial(_encoder, dino), [(FRAMES, 3, HEIGHT, WIDTH)], settings),
+        load_network(f"first-look-3-{setting}", folder, partial(_sampler, config, folder), inputs, settings),
     )
 
 
@@ -96,6 +95,7 @@ def _convert(build: Callable[[], "Module"], shapes: Shapes, target: Path) -> Non
     import openvino as ov
     import torch
 
-    with torch.no_grad(), warnings.catch_warnings(action="ignore"):
-        graph = ov.convert_model(build(), example_input=tuple(map(torch.zeros, shapes)), input=list(map(list, shapes)))
+    from roadscribe.core.backends.graphs import to_graph
+
+    graph = to_graph(build(), *map(torch.zeros, shapes))
     ov.save_model(graph, target / "model.xml", compress_to_fp16=False)

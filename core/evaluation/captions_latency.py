@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from torch import Tensor
 
 from roadscribe.core.diffvc.blocks import KeysValues
 from roadscribe.core.diffvc.checkpoint import with_weights
@@ -92,21 +93,24 @@ class _Watch(torch.nn.Module):
         super().__init__()
         self.model = model
 
-    def forward(self, features: torch.Tensor) -> torch.Tensor:
+    def forward(self, features: Tensor) -> Tensor:
         return torch.stack([torch.stack(pair) for pair in self.model.stack.watch(self.model.video_tokens(features))])
 
 
-class _Step(_Watch):
-    def forward(self, *inputs: torch.Tensor) -> torch.Tensor:
+class _Step(torch.nn.Module):
+    def __init__(self, model: Autoregressive) -> None:
+        super().__init__()
+        self.model = model
+
+    def forward(self, code: Tensor, place: Tensor, mask: Tensor, video: Tensor, past: Tensor) -> Tensor:
         """The next word's logits, then this word's keys and values."""
-        code, place, mask, video, past = inputs
         cache: list[KeysValues | None] = [(layer[0], layer[1]) for layer in past]
         logits = self.model.head(self.model.stack(code, place, [(one[0], one[1]) for one in video], mask, cache))
         return torch.cat([logits.flatten(), *(half[:, :, -1].flatten() for pair in cache for half in pair or ())])
 
 
 @torch.inference_mode()
-def _eager(model: Trunk, features: Floats, noise: Floats) -> torch.Tensor:
+def _eager(model: Trunk, features: Floats, noise: Floats) -> Tensor:
     return model.caption(torch.from_numpy(features), torch.from_numpy(noise))
 
 

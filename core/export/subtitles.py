@@ -5,6 +5,7 @@ import textwrap
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import batched
 
 from roadscribe.core.export.options import Span, export_span
 from roadscribe.core.export.timeline import circumstances, happenings
@@ -89,7 +90,7 @@ def _pages(sentence: str) -> list[tuple[str, ...]]:
     narrowest = min(LINE_CHARACTERS, max(map(len, text.split()), default=1))
     wraps = (textwrap.wrap(text, width) for width in range(narrowest, LINE_CHARACTERS + 1))
     lines = next(lines for lines in wraps if len(lines) <= room)
-    return [tuple(lines[first : first + LINES]) for first in range(0, len(lines), LINES)]
+    return list(batched(lines, LINES))
 
 
 def _timing(cue: Cue, point: str) -> str:

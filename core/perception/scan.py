@@ -86,7 +86,7 @@ def _sweep(clip: Clip, detector: Detector, looks_a_second: float, share: float) 
 
 def _is_repeat(grey: Grey, before: Grey, seconds: float) -> bool:
     """A slow clip shows one picture several times, which would read as stopping and lurching on."""
-    return seconds < 0.3 and cv2.absdiff(grey, before).mean() < 0.15
+    return seconds < 0.3 and float(cv2.absdiff(grey, before).mean()) < 0.15
 
 
 class _Eye:

@@ -5,11 +5,10 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Literal, TypeVar
+from typing import Literal
 
 from roadscribe.core.errors import SceneError
 
-T = TypeVar("T")
 Box = tuple[float, float, float, float]
 Kind = Literal["pedestrian", "cyclist", "motorcyclist", "car", "truck", "bus", "train", "animal"]
 
@@ -113,7 +112,7 @@ def by_person(actors: Iterable[Actor]) -> list[list[Actor]]:
     return list(groups.values())
 
 
-def spread(items: Sequence[T], count: int) -> Sequence[T]:
+def spread[T](items: Sequence[T], count: int) -> Sequence[T]:
     """At most `count` of the items, evenly spaced."""
     return items if len(items) <= count else [items[(2 * n + 1) * len(items) // (2 * count)] for n in range(count)]
 

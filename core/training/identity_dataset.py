@@ -55,7 +55,7 @@ def build_identity_dataset(
     files = [file for source in sources for file in (sorted(source.glob("[!.]*.*")) if source.is_dir() else [source])]
     if not people and not all(file.suffix.lower() == ".json" for file in files):
         raise RoadscribeError("Videos need --people, a folder of photos by name; or give saved scenes that hold names.")
-    gallery = (yield from read_gallery(people, models().face_finder, models().face_matcher)) if people else None
+    gallery = (yield from read_gallery(people, models().yunet, models().face_matcher)) if people else None
     written = 0
     for number, file in enumerate(files):
         # Clips from two cameras often share a file name.

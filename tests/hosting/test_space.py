@@ -1,8 +1,10 @@
+import tomllib
 from pathlib import Path
 
 import pytest
 from huggingface_hub import metadata_load
 from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
 
 import roadscribe as rs
 from roadscribe.ui import server
@@ -13,9 +15,11 @@ ROOT = Path(__file__).parents[2]
 def test_the_front_matter_agrees_with_the_requirements():
     space = metadata_load(ROOT / "README.md")
     lines = (ROOT / "requirements.txt").read_text().splitlines()
-    wanted = {one.name: one.specifier for one in map(Requirement, lines)}
+    wanted = {one.name: one.specifier for one in (Requirement(line.partition("#")[0]) for line in lines)}
     assert space["sdk"] == "gradio" and space["sdk_version"] in wanted["gradio"]
     assert (ROOT / space["app_file"]).is_file() and len(space["short_description"]) <= 60
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    assert space["python_version"] in SpecifierSet(project["requires-python"])
     # The builder adds `spaces` itself, and holds torch at this version or below.
     assert "spaces" not in wanted and "2.13.0" in wanted["torch"]
 

@@ -21,7 +21,7 @@ def announce(url, length):
     connection = socket.create_connection(("127.0.0.1", urlsplit(url).port))
     head = f"POST /gradio_api/upload HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Length: {length}\r\n"
     part = '--x\r\nContent-Disposition: form-data; name="files"; filename="ride.mp4"\r\n\r\n'
-    connection.sendall(f"{head}Content-Type: multipart/form-data; boundary=x\r\n\r\n{part}".encode() + bytes(2**16))
+    connection.sendall(f"{head}Content-Type: multipart/form-data; boundary=x\r\n\r\n{part}".encode() + bytes(2**18))
     return connection
 
 

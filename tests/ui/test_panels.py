@@ -88,6 +88,7 @@ def test_a_servers_notice_and_writer_are_on_the_page_before_any_model_loads(tmp_
 def test_fvb_without_a_face_is_explained(scene):
     assert "No face is visible" in player.render_note("fvb", False, scene)
     assert "No face is visible" not in player.render_note("pvb", False, scene)
+    assert "could not be fetched" in player.render_note("fvb", False, replace(scene, models={"faces": "none"}))
     with_face = scene.with_actors([replace(actor, faces=actor.track) for actor in scene.actors])
     assert "No face is visible" not in player.render_note("fvb", False, with_face)
 

@@ -77,4 +77,5 @@ def render_note(grounding: str, side_by_side: bool, scene: core.Scene | None) ->
     on_faces = side_by_side or grounding.startswith("f")
     faceless = scene is not None and on_faces and not any(actor.faces for actor in scene.actors)
     meaning = "Face boxes on the left, person boxes on the right." if side_by_side else GROUNDINGS[grounding][1]
-    return html("grounding_note", meaning=meaning, faceless=faceless, side_by_side=side_by_side)
+    searched = scene is not None and scene.models.get("faces") != "none"
+    return html("grounding_note", meaning=meaning, faceless=faceless, searched=searched, side_by_side=side_by_side)

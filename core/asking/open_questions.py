@@ -18,7 +18,7 @@ from roadscribe.core.scene.actors import PEOPLE, Actor
 from roadscribe.core.scene.attributes import checked_description
 from roadscribe.core.scene.phrases import noun
 from roadscribe.core.scene.scene import Scene
-from roadscribe.core.tone.claims import mentions_in
+from roadscribe.core.tone.claims import claims_in, mentions_in
 from roadscribe.core.writing.proper_names import unknown_names, words_of
 
 MAX_TOKENS, MAX_FACTS = 60, 12
@@ -42,7 +42,7 @@ def cannot_be_seen(text: str, facts: Sequence[str]) -> bool:
     """Whether it turns on blame, injury, speed, distance or intent, of which the facts say nothing."""
 
     def topics(words: str) -> set[str]:
-        return {m.claim.name for m in mentions_in(words)} & _UNSEEN | {word.lower() for word in _BLAME.findall(words)}
+        return claims_in(words) & _UNSEEN | {word.lower() for word in _BLAME.findall(words)}
 
     return bool(topics(text) - topics(" ".join(facts)))
 
@@ -54,9 +54,7 @@ def answer_openly(scene: Scene, question: str, looks: Looks) -> Work[Answer]:
     # Asked these, a model reports a crash that did not happen, so the facts answer in their own words.
     harm = {mention.claim.name for mention in mentions_in(question) if mention.claim.group == "harm"}
     if harm or _WHAT_HAPPENS.match(question):
-        told = [f for f in scene.facts if not harm or harm & {mention.claim.name for mention in mentions_in(f.text)}][
-            :2
-        ]
+        told = [f for f in scene.facts if not harm or harm & claims_in(f.text)][:2]
         return Answer(" ".join(f.text for f in told) or UNKNOWN, None, min((f.confidence for f in told), default=0.5))
     given = [*facts, question, scene.place or "", scene.date or "", *(actor.name or "" for actor in scene.actors)]
     marked, people = mentioned(question, scene.actors)

@@ -17,7 +17,7 @@ from roadscribe.core.scene.actors import NOBODY, PEOPLE, UNIDENTIFIED, Actor, ar
 from roadscribe.core.scene.facts import clock
 from roadscribe.core.scene.phrases import event_clause
 from roadscribe.core.scene.scene import Scene
-from roadscribe.core.tone.claims import mentions_in
+from roadscribe.core.tone.claims import claims_in, mentions_in
 
 # Someone under this share of the tallest one's height is part of the background, and a briefer track is a flicker.
 MIN_HEIGHT_SHARE, MIN_SECONDS = 0.2, 0.55
@@ -108,7 +108,7 @@ def _from_events(scene: Scene, wanted: Wanted) -> dict[str, float] | None:
     asked &= {"cross", "cut_in", "overtake", "oncoming", "converge", "crash", "escape"}
     doers: dict[str, float] = {}
     for rank, event in enumerate(scene.events if asked else ()):
-        done = {mention.claim.name for mention in mentions_in(event_clause(event, with_us=scene.camera == "moving"))}
+        done = claims_in(event_clause(event, with_us=scene.camera == "moving"))
         done |= {"crash"} if event.possible_collision or event.kind == "possible_collision" else set()
         done |= {"escape"} if event.very_close or event.kind == "passes_close" else set()
         sides = {side for clue in wanted.clues if clue.kind in ("side", "comes") for side in clue.detail}

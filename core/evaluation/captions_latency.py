@@ -88,20 +88,18 @@ def autoregressive_on_openvino(folder: Path, settings: Settings) -> Callable[[Fl
     return decode
 
 
-class _Watch(torch.nn.Module):
+class _Part(torch.nn.Module):
     def __init__(self, model: Autoregressive) -> None:
         super().__init__()
         self.model = model
 
+
+class _Watch(_Part):
     def forward(self, features: Tensor) -> Tensor:
         return torch.stack([torch.stack(pair) for pair in self.model.stack.watch(self.model.video_tokens(features))])
 
 
-class _Step(torch.nn.Module):
-    def __init__(self, model: Autoregressive) -> None:
-        super().__init__()
-        self.model = model
-
+class _Step(_Part):
     def forward(self, code: Tensor, place: Tensor, mask: Tensor, video: Tensor, past: Tensor) -> Tensor:
         """The next word's logits, then this word's keys and values."""
         cache: list[KeysValues | None] = [(layer[0], layer[1]) for layer in past]

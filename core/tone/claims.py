@@ -62,10 +62,14 @@ def mentions_in(text: str) -> tuple[Mention, ...]:
     return tuple(sorted(found, key=lambda mention: mention.start))
 
 
+def claims_in(text: str) -> set[str]:
+    return {mention.claim.name for mention in mentions_in(text)}
+
+
 def coverage(fact: str, caption: str) -> float:
     """The share of a fact's content that a caption carries. Listed claims count double, and by any of their words."""
     claimed = [mention for mention in mentions_in(fact) if not mention.claim.free]
-    said = {mention.claim.name for mention in mentions_in(caption)}
+    said = claims_in(caption)
     told = stems(caption)
     hits = [mention.claim.name in said or bool(stems(mention.words) & told) for mention in claimed] * 2
     hits += [stem in told for stem in stems(fact) - stems(" ".join(mention.words for mention in claimed))]

@@ -9,7 +9,7 @@ from roadscribe.core.backends.chat import ChatModel
 from roadscribe.core.backends.language import LanguageModel
 from roadscribe.core.errors import ToneError
 from roadscribe.core.progress import relay
-from roadscribe.core.tone.claims import mentions_in
+from roadscribe.core.tone.claims import claims_in
 from roadscribe.core.tone.controls import Tone
 from roadscribe.core.tone.extractor import shipped_extractor
 from roadscribe.core.tone.structure import length_slack
@@ -110,7 +110,7 @@ def _notes(source: Source, brief: Brief) -> Iterator[str]:
         )
     elif len(brief.facts) > brief.wanted and not is_sober(tone):
         yield f"Length wins: it takes {len(brief.facts)} facts to fill {tone.words} words in this voice."
-    crash = any(mention.claim.name in ("crash", "injury") for fact in source.facts for mention in mentions_in(fact))
+    crash = any(claims_in(fact) & {"crash", "injury"} for fact in source.facts)
     if crash and any(tone.personality.get(trait, 0) >= 0.4 for trait in JOKING):
         yield "This may show a collision. A joking tone could hurt the people in it."
 

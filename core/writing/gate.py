@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import emoji
 
 from roadscribe.core.tone import structure
-from roadscribe.core.tone.claims import Mention, mentions_in
+from roadscribe.core.tone.claims import Mention, claims_in, mentions_in
 from roadscribe.core.writing import proper_names, roles
 
 _PLACEHOLDER = re.compile(r"<[^\s>]*>?|>")
@@ -60,7 +60,7 @@ class FactGate:
         self._handles = set(structure.mentions(sheet))
         self._words = proper_names.words_of(sheet)
         self._numbers = _numbers(sheet)
-        self._claims = {mention.claim.name for fact in facts for mention in mentions_in(fact)}
+        self._claims = {name for fact in facts for name in claims_in(fact)}
         self._roles = roles.Roles(facts)
         on_the_road = _ON_THE_ROAD.search(sheet) or self._claims & {"car", "van", "truck", "bus"}
         onlooking = _ONLOOKER.search(sheet) and not _OUR_VEHICLE.search(sheet) and not re.search(r"(?i)\bwe\b", sheet)
@@ -136,7 +136,7 @@ def _numbers(text: str) -> set[str]:
 
 
 def _states_crash(sentence: str) -> bool:
-    return any(mention.claim.name == "crash" for mention in mentions_in(sentence)) and not _HEDGE.search(sentence)
+    return "crash" in claims_in(sentence) and not _HEDGE.search(sentence)
 
 
 def _singular(sentence: str) -> list[Mention]:

@@ -1,7 +1,7 @@
 """What a draft must meet to be shown at all: length, switches, the key fact and the gate."""
 
 from roadscribe.core.tone import structure
-from roadscribe.core.tone.claims import coverage, mentions_in
+from roadscribe.core.tone.claims import claims_in, coverage
 from roadscribe.core.writing import script
 from roadscribe.core.writing.brief import Brief
 from roadscribe.core.writing.gate import FactGate
@@ -31,8 +31,10 @@ class Requirements:
 
     def is_long_enough(self, text: str) -> bool:
         brief, words = self.brief, self.brief.count_words(self.signed(text))
-        done = is_sober(brief.tone) and all(coverage(fact, text) >= TOLD for fact in brief.facts)
-        return words >= brief.body_words - self._slack or (done and words >= FILLED * brief.body_words)
+        if words >= brief.body_words - self._slack:
+            return True
+        may_stop = is_sober(brief.tone) and words >= FILLED * brief.body_words
+        return may_stop and all(coverage(fact, text) >= TOLD for fact in brief.facts)
 
     def signed(self, text: str) -> str:
         """The draft, followed by any place, date or handle that it left out."""
@@ -49,10 +51,7 @@ class Requirements:
             "wrong person": structure.is_first_person(text) != brief.tone.first_person,
             "a name or detail is missing or repeated": any(signed.count(value) != 1 for value in brief.values),
             "the key fact is missing": coverage(brief.facts[0], text) < KEY_FACT_COVERAGE * room,
-            "the collision is missing": is_sober(brief.tone) and _has_crash(" ".join(brief.facts)) > _has_crash(text),
+            "the collision is missing": is_sober(brief.tone)
+            and "crash" in claims_in(" ".join(brief.facts)) - claims_in(text),
         }
         return [name for name, failed in checks.items() if failed]
-
-
-def _has_crash(text: str) -> bool:
-    return any(mention.claim.name == "crash" for mention in mentions_in(text))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from roadscribe.core.tone.claims import mentions_in, stems
+from roadscribe.core.tone.claims import claims_in, mentions_in, stems
 from roadscribe.core.tone.controls import Tone, band
 
 # Words that join facts, or say that they were filmed, and add none.
@@ -26,7 +26,7 @@ def is_sober(tone: Tone) -> bool:
 def additions(sentence: str, facts: Sequence[str]) -> set[str]:
     """The stems of its words that the facts do not have, in any form."""
     sheet = " ".join(facts)
-    claims = {mention.claim.name for mention in mentions_in(sheet)}
+    claims = claims_in(sheet)
     reworded = " ".join(mention.words for mention in mentions_in(sentence) if mention.claim.name in claims)
     text = _UNCONFIRMED.sub("", sentence) if "crash" in claims else sentence
     return stems(_PLACEHOLDER.sub("", text)) - stems(f"{sheet} {reworded}") - _JOINING

@@ -46,7 +46,7 @@ def stream_caption(
     drafts = [event, _best("style", ranked, brief)]
     yield drafts[-1]
 
-    notes = list(_notes(source, brief))
+    notes = list(_notes(source, tone, brief))
     if ranked and script.describe(tone.personality):
         voicing = author.personality(ranked[0].candidate)
         candidates = yield from relay(voicing, lambda text: Draft("personality", brief.fill(text)))
@@ -101,8 +101,7 @@ def _as_sentence(fact: str) -> str:
     return fact[0].upper() + fact[1:] + ("" if fact.rstrip("\"'").endswith((".", "!", "?")) else ".")
 
 
-def _notes(source: Source, brief: Brief) -> Iterator[str]:
-    tone = brief.tone
+def _notes(source: Source, tone: Tone, brief: Brief) -> Iterator[str]:
     if len(brief.facts) < brief.wanted:
         yield (
             f"Length wins: {tone.words} words hold {len(brief.facts)} of the {brief.wanted} facts that "

@@ -29,3 +29,8 @@ def test_a_report_on_few_facts_is_short_says_why_and_keeps_the_collision():
     caption = rs.write(" ".join(FACTS), rs.PRESETS["neutral report"])
     assert not caption.plain and caption.measured.words < 25 and "collision" in caption.text
     assert not additions(caption.text, FACTS) and "adds nothing" in caption.notes[-1]
+
+
+def test_a_note_on_length_gives_the_length_that_was_asked_for():
+    caption = rs.write("A van stops. It is night. It rains. A bus waits. We stop.", rs.PRESETS["alt text"])
+    assert caption.notes[0].startswith("Length wins: 22 words hold")
